@@ -1,0 +1,56 @@
+"""What a reader of annotated text provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from lmms_pl.corpora.sentence import Sentence
+from lmms_pl.inventory.keys import normal_lemma
+from lmms_pl.storage.cache import digest, digest_files
+
+
+@dataclass(kw_only=True)
+class Corpus(ABC):
+    """Annotated sentences, streamed from files.
+
+    Args:
+        lemmas: keep only the targets of these words.
+        with_semcor: learn senses from SemCor as well as from this corpus.
+    """
+
+    lemmas: Collection[str] | None = None
+    with_semcor: bool = False
+
+    def __post_init__(self) -> None:
+        if self.lemmas is not None:
+            listed = self.lemmas if isinstance(self.lemmas, list | tuple | set) else [self.lemmas]
+            self.lemmas = sorted({normal_lemma(str(lemma)) for lemma in listed})
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What messages and results call this corpus."""
+
+    @abstractmethod
+    def files(self) -> list[Path]:
+        """Every file that `read` depends on, downloaded if need be."""
+
+    @abstractmethod
+    def read(self) -> Iterator[Sentence]:
+        """All the sentences, document by document, in the same order on every machine."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names the content, whichever lemmas are kept of it."""
+        files = self.files()
+        return digest([type(self).__name__, [file.name for file in files], digest_files(files)])
+
+    def __iter__(self) -> Iterator[Sentence]:
+        if self.lemmas is None:
+            yield from self.read()
+            return
+        lemmas = set(self.lemmas)
+        for sentence in self.read():
+            yield replace(sentence, targets=[t for t in sentence.targets if t.lemma in lemmas])

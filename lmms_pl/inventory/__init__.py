@@ -1,0 +1,1 @@
+"""Senses, their synsets and glosses, and the candidates for each word."""

@@ -1,0 +1,65 @@
+"""A sense inventory as flat arrays."""
+
+from collections import defaultdict
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save_file
+
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma
+from lmms_pl.storage.files import read_json, write_json
+
+Ids = NDArray[np.int64]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inventory:
+    """Senses and synsets, each known by its position in these arrays.
+
+    A word's senses stand together, most frequent first, so the lower id is the better guess.
+    """
+
+    name: str
+    fingerprint: str
+
+    keys: list[str]  # [senses]
+    lemmas: list[str]  # [senses], with the capitals that the synset gives them
+    synset_of: Ids  # [senses]
+
+    synonyms: list[str]  # [synsets], each one's lemmas, with spaces between
+    definitions: list[str]  # [synsets]
+    pos_of: Ids  # [synsets], into PARTS_OF_SPEECH
+    lexname_of: Ids  # [synsets]
+    hypernyms: Ids  # [2, links]: synsets, and their direct hypernyms
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        """Each sense key's id."""
+        return {key: sense for sense, key in enumerate(self.keys)}
+
+    def candidates(self, lemma: str, pos: str | None = None) -> list[int]:
+        """A word's senses in order, in one part of speech or in all."""
+        senses = self._senses_of_lemma.get(normal_lemma(lemma), [])
+        return [s for s in senses if pos in (None, PARTS_OF_SPEECH[self.pos_of[self.synset_of[s]]])]
+
+    @cached_property
+    def _senses_of_lemma(self) -> dict[str, list[int]]:
+        senses = defaultdict(list)
+        for sense, lemma in enumerate(self.lemmas):
+            senses[lemma.lower()].append(sense)
+        return senses
+
+    def save(self, folder: Path) -> None:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+        save_file(arrays, folder / "arrays.safetensors")
+        write_json(folder / "text.json", {k: v for k, v in values.items() if k not in arrays})
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        values = read_json(folder / "text.json") | load_file(folder / "arrays.safetensors")
+        return cls(**values)

@@ -1,0 +1,54 @@
+"""The spellings of sense keys, lemmas and parts of speech."""
+
+import re
+
+PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
+
+_SENSE_KEY = re.compile(r"(\S+)%([1-5])(:\d\d:\d\d:)([^:]*):(\d*)")
+_ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)")
+_POS_OF_DIGIT = dict(zip("12345", (*PARTS_OF_SPEECH, "adj"), strict=True))
+_POS_OF_TAG = {
+    tag: pos
+    for pos, tags in {
+        "noun": "noun propn n nn nns nnp nnps",
+        "verb": "verb aux v vb vbd vbg vbn vbp vbz",
+        "adj": "adj adjective a s j jj jjr jjs",
+        "adv": "adv adverb r rb rbr rbs",
+    }.items()
+    for tag in tags.split()
+}
+
+
+def normal_key(key: str) -> str:
+    """A sense key as WordNet spells it. Any other label stays as typed.
+
+    >>> normal_key("Convinced%3:00:00:certain(p):02")
+    'convinced%5:00:00:certain:02'
+    >>> normal_key("Bank_1")
+    'Bank_1'
+    """
+    match = _SENSE_KEY.fullmatch(_ADJECTIVE_MARKER.sub("", key.lower()))
+    if not match:
+        return key
+    lemma, digit, numbers, head, head_number = match.groups()
+    # Only a satellite names a head, but some corpora give it the digit of a plain adjective.
+    return f"{lemma}%{'5' if head else digit}{numbers}{head}:{head_number}"
+
+
+def normal_lemma(lemma: str) -> str:
+    """A lemma as WordNet's index spells it.
+
+    >>> normal_lemma("Hot dog")
+    'hot_dog'
+    """
+    return "_".join(lemma.lower().split())
+
+
+def pos_of_key(key: str) -> str | None:
+    match = _SENSE_KEY.fullmatch(key)
+    return _POS_OF_DIGIT[match[2]] if match else None
+
+
+def pos_of_tag(tag: str) -> str | None:
+    """The part of speech for a Universal, Penn or WordNet tag, if it is one that has senses."""
+    return _POS_OF_TAG.get(tag.strip().lower())

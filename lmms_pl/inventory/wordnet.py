@@ -1,0 +1,105 @@
+"""WordNet, walked once through NLTK and then kept in the cache as arrays."""
+
+import logging
+import shutil
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from lmms_pl.errors import DataError
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, pos_of_tag
+from lmms_pl.storage.cache import Cache, digest, digest_files
+from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.sources import SOURCES
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class WordNet:
+    """Princeton WordNet 3.0, as NLTK ships it."""
+
+    def load(self, cache: Cache) -> Inventory:
+        path = fetch(SOURCES["wordnet"])
+        files = [path] if path.is_file() else sorted(filter(Path.is_file, path.iterdir()))
+
+        def build(folder: Path) -> None:
+            log.info("Indexing WordNet, once")
+            with _nltk_reader(path, scratch=folder) as reader:
+                _walk(reader).save(folder)
+
+        return Inventory.load(cache.entry("inventory", {"wordnet": digest_files(files)}, build))
+
+
+@contextmanager
+def _nltk_reader(path: Path, scratch: Path) -> Iterator[Any]:
+    """NLTK's reader, on a copy of our own.
+
+    NLTK opens only private files on its search path. That rules out a data folder shared by a
+    group, and conda's package, whose files are hard links.
+    """
+    import nltk  # slow to import, and not needed once the arrays are cached
+    from nltk.corpus.reader import wordnet
+
+    class Reader(wordnet.WordNetCorpusReader):  # type: ignore[misc]
+        def map_wn(self, version: str = "wordnet") -> None:
+            """Skip the map that serves other languages: it loads a second WordNet."""
+
+    with TemporaryDirectory(dir=scratch) as root, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The multilingual functions")
+        copy = Path(root, "wordnet")
+        copy.mkdir(mode=0o700)
+        nltk.data.path.append(root)
+        try:
+            files = zipfile.Path(path, "wordnet/") if path.is_file() else path
+            for name in Reader._FILES:
+                (copy / name).touch(mode=0o600)
+                with (files / name).open("rb") as original, (copy / name).open("wb") as file:
+                    shutil.copyfileobj(original, file)
+            yield Reader(str(copy), omw_reader=None)
+        except (OSError, zipfile.BadZipFile, wordnet.WordNetError) as error:
+            raise DataError(f"Cannot read WordNet from {path}: {error}") from error
+        finally:
+            nltk.data.path.remove(root)
+
+
+def _walk(reader: Any) -> Inventory:
+    synsets = list(reader.all_synsets())
+    synset_ids = {synset: i for i, synset in enumerate(synsets)}
+    lexnames = sorted({synset.lexname() for synset in synsets})
+
+    # Two spellings in one synset (`A` and `a`) may share a key, and are then one sense.
+    senses: dict[str, Any] = {}
+    for pos in "nvar":
+        for word in sorted(reader.all_lemma_names(pos)):
+            for sense in reader.lemmas(word, pos):
+                senses.setdefault(sense.key(), sense)
+
+    links = [
+        (synset_ids[synset], synset_ids[parent])
+        for synset in synsets
+        for parent in synset.hypernyms() + synset.instance_hypernyms()
+    ]
+    keys = list(senses)
+    synonyms = [" ".join(synset.lemma_names()) for synset in synsets]
+    definitions = [synset.definition() for synset in synsets]
+    return Inventory(
+        name=f"WordNet {reader.get_version()}",
+        fingerprint=digest([keys, synonyms, definitions, sorted(links)]),
+        keys=keys,
+        lemmas=[sense.name() for sense in senses.values()],
+        synset_of=np.array([synset_ids[sense.synset()] for sense in senses.values()]),
+        synonyms=synonyms,
+        definitions=definitions,
+        pos_of=np.array([PARTS_OF_SPEECH.index(pos_of_tag(s.pos())) for s in synsets]),
+        lexname_of=np.array([lexnames.index(synset.lexname()) for synset in synsets]),
+        hypernyms=np.array(sorted(links), dtype=np.int64).reshape(-1, 2).T.copy(),
+    )

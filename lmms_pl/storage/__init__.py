@@ -1,0 +1,1 @@
+"""The cache, whole-or-nothing writes, and the table of downloads."""

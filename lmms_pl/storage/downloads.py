@@ -1,0 +1,75 @@
+"""Finding a data set on this machine, or else downloading it."""
+
+import logging
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pooch
+from filelock import FileLock
+
+from lmms_pl.errors import DownloadError
+from lmms_pl.storage.files import staged
+from lmms_pl.storage.folders import data_folders, download_folder
+from lmms_pl.storage.sources import Source
+
+log = logging.getLogger(__name__)
+
+
+def locate(source: Source) -> Path | None:
+    """The data set's folder, or one of NLTK's zipped corpora, if this machine has it."""
+    return next((path for path in _places(source) if path.is_file() or any(path.glob("*"))), None)
+
+
+def fetch(source: Source) -> Path:
+    """Locate the data set, downloading it on first use."""
+    if found := locate(source):
+        return found
+    folder = download_folder() / source.folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not locate(source):
+                _download(source, folder)
+    except (OSError, ValueError, zipfile.BadZipFile) as error:
+        raise DownloadError(
+            f"Could not download {source.title}: {_cause(error)}.\n"
+            f"Get it from {source.url} and unzip it, so that its top folder becomes {folder}"
+        ) from error
+    return folder
+
+
+def _places(source: Source) -> Iterator[Path]:
+    if not source.folder.startswith("nltk_data/"):
+        yield from (root / source.folder for root in data_folders())
+        return
+    corpus = source.folder.removeprefix("nltk_data/")
+    for root in _nltk_folders():
+        yield from (root / corpus, root / f"{corpus}.zip")
+
+
+def _nltk_folders() -> Iterator[Path]:
+    yield from (root / "nltk_data" for root in data_folders())
+    import nltk  # slow to import, and seldom reached
+
+    yield from map(Path, nltk.data.path)
+
+
+def _download(source: Source, folder: Path) -> None:
+    log.info("Downloading %s (%s; %s)", source.title, source.makers, source.terms)
+    with staged(folder) as draft:
+        archive = pooch.retrieve(source.url, source.checksum, fname="zip", path=draft.parent)
+        unzipped = draft.with_name("unzipped")
+        with zipfile.ZipFile(archive) as files:
+            files.extractall(unzipped)
+        tops = [path for path in unzipped.glob("*/") if path.name != "__MACOSX"]
+        if len(tops) != 1:
+            raise ValueError("the archive does not have one top folder")
+        tops[0].rename(draft)
+
+
+def _cause(error: BaseException) -> str:
+    """The innermost message: the HTTP client wraps it in several lines of its own."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return str(error).rstrip(".")

@@ -1,0 +1,1 @@
+"""The cached steps from options to a table of sense vectors."""

@@ -1,0 +1,87 @@
+"""The vectors of glosses, encoded as tasks come to need them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from lmms_pl.building.passes import Passes
+from lmms_pl.corpora.chunks import Chunks, write_chunks
+from lmms_pl.corpora.glosses import gloss_sentences
+from lmms_pl.encoding.vectors import TargetVectors
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.senses.profiles import express
+from lmms_pl.storage.cache import digest
+
+# Holds the candidates of the standard test sets, with any model of up to 1,024 dimensions.
+PER_LAYER_BYTES = 3 * 2**30
+
+_VECTORS_PER_GLOSS = 2  # the whole gloss, and the lemma at its head
+
+
+@dataclass(frozen=True)
+class GlossStore:
+    """Each pass adds a cache entry with the senses that were missing.
+
+    A small pass keeps every layer, and so serves any profile. A large one keeps the profile that
+    was asked for, and the usual ones.
+
+    Args:
+        usual_views: gives those profiles as `[views, layers]`; it may have to run the probes.
+    """
+
+    passes: Passes
+    inventory: Inventory
+    usual_views: Callable[[], Tensor]
+    per_layer_bytes: int = PER_LAYER_BYTES
+
+    def vectors(self, senses: Tensor, weights: Tensor) -> Tensor:
+        """`[senses, dimension]`, for inventory ids in ascending order."""
+        vectors = torch.zeros(len(senses), self.passes.model.dimension)
+        missing = torch.ones(len(senses), dtype=torch.bool)
+
+        def take_from(entry: Path) -> None:
+            index = load_file(entry / "index.safetensors")
+            if (mix := express(weights, index["views"])) is None:
+                return
+            stored = TargetVectors(Chunks.open(entry / "text"), entry)
+            sizes = [targets // _VECTORS_PER_GLOSS for targets in stored.chunks.targets]
+            for chunk, ids in enumerate(index["senses"].split(sizes)):
+                if (useful := torch.isin(ids, senses[missing])).any():
+                    rows = torch.searchsorted(senses, ids[useful])
+                    whole = stored.read(chunk)[:, ::_VECTORS_PER_GLOSS]
+                    vectors[rows] = torch.tensordot(mix, whole[:, useful], dims=1)
+                    missing[rows] = False
+
+        for entry in self.passes.cache.entries(self._kind):
+            take_from(entry)
+        if missing.any():
+            take_from(self._encode(senses[missing], weights))
+        return vectors
+
+    @property
+    def _recipe(self) -> dict[str, object]:
+        return self.passes.recipe | {"inventory": self.inventory.fingerprint}
+
+    @property
+    def _kind(self) -> str:
+        return f"glosses/{digest(self._recipe)}"
+
+    def _encode(self, senses: Tensor, weights: Tensor) -> Path:
+        model = self.passes.model
+        views = torch.eye(model.layers)
+        size = len(senses) * _VECTORS_PER_GLOSS * model.layers * model.dimension * views.itemsize
+        if size > self.per_layer_bytes:
+            views = torch.cat([self.usual_views(), weights[None]]).unique(dim=0)
+
+        def build(folder: Path) -> None:
+            sentences = gloss_sentences(self.inventory, senses.tolist())
+            chunks = write_chunks(sentences, folder / "text", f"{len(senses):,} glosses")
+            self.passes.embed(chunks, views, folder)
+            save_file({"senses": senses, "views": views}, folder / "index.safetensors")
+
+        recipe = self._recipe | {"senses": digest(senses.tolist()), "views": views.tolist()}
+        return self.passes.cache.entry(self._kind, recipe, build)

@@ -1,0 +1,81 @@
+"""Passes of the model over chunked text: all the real cost there is, and each made only once."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+
+import torch
+from pytorch_lightning import Callback
+from safetensors.torch import load_file
+from torch import Tensor
+
+from lmms_pl.callbacks.progress import ProgressBar
+from lmms_pl.callbacks.writers import SubwordCounter, SumsWriter, VectorWriter
+from lmms_pl.corpora.chunks import Chunks
+from lmms_pl.encoding.alignment import Aligner
+from lmms_pl.encoding.datamodule import SentenceDataModule
+from lmms_pl.encoding.hardware import Hardware
+from lmms_pl.encoding.model import Model
+from lmms_pl.encoding.modules import SenseAccumulator, TargetEmbedder
+from lmms_pl.encoding.vectors import TargetVectors
+from lmms_pl.storage.cache import Cache
+from lmms_pl.storage.files import read_json
+
+
+@dataclass
+class Passes:
+    model: Model
+    hardware: Hardware
+    cache: Cache
+
+    # What this object has encoded, and in how long. The cache's answers add nothing.
+    subwords: int = 0
+    seconds: float = 0.0
+
+    @property
+    def recipe(self) -> dict[str, object]:
+        """All that determines a word's vector. Devices and batching only change the rounding."""
+        return {
+            "model": self.model.short_name,
+            "version": self.model.version,
+            "max_length": self.model.max_length,
+            "precision": str(self.hardware.dtype),
+        }
+
+    def sums(self, chunks: Chunks) -> Tensor:
+        """`[layers, senses, dimension]`, with the senses in the order of `chunks.counts`."""
+
+        def build(folder: Path) -> None:
+            views = torch.eye(self.model.layers)
+            module = SenseAccumulator(self.model, self.hardware.dtype, views, len(chunks.counts))
+            self._run(module, chunks, SumsWriter(folder / "sums.safetensors"), folder)
+
+        folder = self.cache.entry("sums", self._recipe_for(chunks), build)
+        return load_file(folder / "sums.safetensors")["sums"]
+
+    def vectors(self, chunks: Chunks) -> TargetVectors:
+        """Each target's vector at each layer."""
+
+        def build(folder: Path) -> None:
+            self.embed(chunks, torch.eye(self.model.layers), folder)
+
+        return TargetVectors(chunks, self.cache.entry("vectors", self._recipe_for(chunks), build))
+
+    def embed(self, chunks: Chunks, views: Tensor, folder: Path) -> None:
+        """Write each target's vector under `[views, layers]` into a folder."""
+        module = TargetEmbedder(self.model, self.hardware.dtype, views)
+        self._run(module, chunks, VectorWriter(TargetVectors(chunks, folder)), folder)
+
+    def _recipe_for(self, chunks: Chunks) -> dict[str, object]:
+        return self.recipe | {"corpus": chunks.name, "sentences": chunks.fingerprint}
+
+    def _run(self, module: TargetEmbedder, chunks: Chunks, writer: Callback, folder: Path) -> None:
+        aligner = Aligner(self.model.tokenizer, self.model.window)
+        data = SentenceDataModule(chunks, aligner, self.hardware.budget)
+        counter = SubwordCounter(folder / "subwords.json")
+        start = perf_counter()
+        self.hardware.predict(
+            module, data, [writer, counter, ProgressBar(f"Encoding {chunks.name}")]
+        )
+        self.seconds += perf_counter() - start
+        self.subwords += read_json(counter.path)

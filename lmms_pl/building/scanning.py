@@ -1,0 +1,112 @@
+"""The quick first read of a corpus, which checks it and fixes its chunks and its senses."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
+from typing import NamedTuple
+
+from lmms_pl.corpora.chunks import CHUNK_WORDS, Chunks, ChunkWriter, write_chunks
+from lmms_pl.corpora.corpus import Corpus
+from lmms_pl.corpora.sentence import Sentence
+from lmms_pl.errors import ConfigError, DataError
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.storage.cache import Cache
+
+log = logging.getLogger(__name__)
+
+
+class Split(NamedTuple):
+    """A training corpus, with every tenth document apart so that it can serve for validation."""
+
+    main: Chunks
+    held_out: Chunks
+
+
+@dataclass(frozen=True)
+class Scanner:
+    inventory: Inventory
+    cache: Cache
+    chunk_words: int = CHUNK_WORDS
+
+    def training(self, corpus: Corpus) -> Split:
+        """The annotations whose keys the inventory has."""
+
+        def build(folder: Path) -> None:
+            main = ChunkWriter(folder / "main", corpus.name, self.chunk_words)
+            held = ChunkWriter(folder / "held-out", f"held-out {corpus.name}", self.chunk_words)
+            documents = groupby(self._annotated(corpus), key=attrgetter("document"))
+            for number, (_, sentences) in enumerate(documents, start=1):
+                for sentence in sentences:
+                    (main if number % 10 else held).add(sentence)
+            main.finish()
+            held.finish()
+
+        folder = self.cache.entry("sentences", self._recipe(corpus, "training"), build)
+        return Split(Chunks.open(folder / "main"), Chunks.open(folder / "held-out"))
+
+    def restricted(self, corpus: Corpus, training: Split) -> Chunks:
+        """The sentences that have no sense but those of the training corpus."""
+        seen = training.main.counts.keys() | training.held_out.counts.keys()
+
+        def build(folder: Path) -> None:
+            sentences = self._annotated(corpus)
+            kept = (s for s in sentences if all(seen.issuperset(t.keys) for t in s.targets))
+            write_chunks(kept, folder, corpus.name, self.chunk_words)
+
+        recipe = self._recipe(corpus, "restricted") | {"to": [p.fingerprint for p in training]}
+        return Chunks.open(self.cache.entry("sentences", recipe, build))
+
+    def test(self, corpus: Corpus) -> Chunks:
+        """Every target, with its keys as given: one that the inventory lacks counts as a miss."""
+
+        def build(folder: Path) -> None:
+            chunks = write_chunks(corpus, folder, corpus.name, self.chunk_words)
+            if not chunks:
+                raise DataError(f"{corpus.files()[0]} has no instances to disambiguate.")
+            self._check_keys(corpus, Counter(chunks.counts))
+
+        return Chunks.open(self.cache.entry("sentences", self._recipe(corpus, "test"), build))
+
+    def _recipe(self, corpus: Corpus, use: str) -> dict[str, object]:
+        if unknown := [word for word in corpus.lemmas or () if not self.inventory.candidates(word)]:
+            raise ConfigError(f"corpus.lemmas: {self.inventory.name} lacks {', '.join(unknown)}.")
+        return {
+            "corpus": corpus.name,
+            "content": corpus.fingerprint,
+            "lemmas": corpus.lemmas,
+            "use": use,
+            "inventory": self.inventory.fingerprint,
+            "chunk_words": self.chunk_words,
+        }
+
+    def _annotated(self, corpus: Corpus) -> Iterator[Sentence]:
+        log.info("Reading %s", corpus.name)
+        counts: Counter[str] = Counter()
+        for sentence in corpus:
+            targets = []
+            for target in sentence.targets:
+                counts.update(target.keys)
+                if keys := [key for key in dict.fromkeys(target.keys) if key in self.inventory.ids]:
+                    targets.append(target._replace(keys=tuple(keys)))
+            yield replace(sentence, targets=targets)
+        if not counts:
+            cause = " of those lemmas" if corpus.lemmas is not None else ": is its key file there?"
+            raise DataError(f"{corpus.name} has no annotations{cause}")
+        self._check_keys(corpus, counts)
+
+    def _check_keys(self, corpus: Corpus, counts: Counter[str]) -> None:
+        unknown = Counter({key: n for key, n in counts.items() if key not in self.inventory.ids})
+        if not unknown:
+            return
+        message = (
+            f"{unknown.total():,} of the {counts.total():,} keys in {corpus.name} are not in "
+            f"{self.inventory.name}, such as {unknown.most_common(1)[0][0]}; "
+            "they may be from another version."
+        )
+        if unknown.total() > counts.total() / 2:
+            raise DataError(message)
+        log.info(message)

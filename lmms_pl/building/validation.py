@@ -1,0 +1,37 @@
+"""What the probes learn from, and what they are scored on."""
+
+from dataclasses import dataclass, field
+
+from lmms_pl.building.scanning import Scanner
+from lmms_pl.building.training import TrainingSet
+from lmms_pl.corpora.chunks import Chunks
+from lmms_pl.corpora.corpus import Corpus
+from lmms_pl.corpora.semcor import SemCor
+from lmms_pl.errors import DataError
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Learn from `corpus`, and score on `data`, or else on the corpus's every tenth document."""
+
+    corpus: Corpus = field(default_factory=SemCor)
+    data: Corpus | None = None
+
+    def holds_out(self, corpus: Corpus) -> bool:
+        """Whether the text that is scored on is a part of this corpus."""
+        return self.data is None and corpus.fingerprint == self.corpus.fingerprint
+
+    def training(self, scanner: Scanner) -> TrainingSet:
+        main, held_out = scanner.training(self.corpus)
+        return TrainingSet([main], [] if self.data is None else [held_out])
+
+    def test(self, scanner: Scanner) -> Chunks:
+        split = scanner.training(self.corpus)
+        test = split.held_out if self.data is None else scanner.restricted(self.data, split)
+        seen = self.training(scanner).counts()
+        if not any(all(key in seen for key in target.keys) for target in test.all_targets()):
+            raise DataError(
+                f"Nothing to validate on: no sense in {test.name} is among those learned from "
+                f"{split.main.name}. Give validation.corpus more lemmas or more documents."
+            )
+        return test

@@ -1,0 +1,1 @@
+"""What happens during a pass: probing, profiles, saving, and showing progress."""

@@ -1,0 +1,1 @@
+"""From sentences to vectors: alignment, batching, and the frozen Transformer under Lightning."""

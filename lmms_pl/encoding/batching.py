@@ -1,0 +1,57 @@
+"""Length-sorted batches under a budget of subwords."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lmms_pl.encoding.alignment import Window
+
+# The part of a batch's budget that padding may take. Past it, a smaller batch is cheaper.
+_MOST_PADDING = 1 / 32
+
+
+class Inputs(NamedTuple):
+    """Padded windows, and how to pool their subwords into one vector for each target.
+
+    A target that spans several windows gets a part of its vector from each, and the parts add up.
+    """
+
+    ids: Tensor  # [windows, length]
+    mask: Tensor  # [windows, length]
+    targets: Tensor  # [targets], their numbers in the chunk
+    positions: Tensor  # [shares], into the flattened ids
+    slots: Tensor  # [shares], into `targets`
+    weights: Tensor  # [shares]
+
+
+def group_by_length(windows: Sequence[Window], budget: int) -> Iterator[list[Window]]:
+    """Groups that fit the budget once padded. A window longer than the budget goes alone."""
+    group: list[Window] = []
+    padding = 0
+    for window in sorted(windows, key=lambda window: -len(window.ids)):
+        if group:
+            width = len(group[0].ids)
+            padding += width - len(window.ids)
+            if width * (len(group) + 1) > budget or padding > budget * _MOST_PADDING:
+                yield group
+                group, padding = [], 0
+        group.append(window)
+    if group:
+        yield group
+
+
+def collate(windows: Sequence[Window], padding: int) -> Inputs:
+    """Pad on the right, where it can move no position and no causal model attends to it."""
+    lengths = torch.tensor([len(window.ids) for window in windows])
+    width = int(lengths.max())
+    ids = np.full((len(windows), width), padding, dtype=np.int64)
+    for row, window in enumerate(windows):
+        ids[row, : len(window.ids)] = window.ids
+    shares = [(row * width + p, t, w) for row, x in enumerate(windows) for p, t, w in x.shares]
+    positions, numbers, weights = (torch.tensor(column) for column in zip(*shares, strict=True))
+    targets, slots = numbers.unique(return_inverse=True)
+    mask = (torch.arange(width) < lengths[:, None]).long()
+    return Inputs(torch.from_numpy(ids), mask, targets, positions, slots, weights)

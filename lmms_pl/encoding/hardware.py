@@ -1,0 +1,131 @@
+"""The devices and the precision to encode with, and a Trainer for them."""
+
+import gc
+import logging
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from pytorch_lightning import Callback, LightningDataModule, LightningModule, Trainer
+from pytorch_lightning.accelerators import CUDAAccelerator, MPSAccelerator
+from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
+from pytorch_lightning.strategies import DDPStrategy
+
+from lmms_pl.errors import ConfigError, check_choice, check_count
+
+_DTYPES = {"32": torch.float32, "bf16": torch.bfloat16}
+_GPUS = {"cuda": CUDAAccelerator, "mps": MPSAccelerator}
+_BF16_INSTRUCTIONS = ("avx512_bf16", "amx_bf16")
+
+
+@dataclass(frozen=True)
+class Hardware:
+    """The `trainer` options.
+
+    Args:
+        accelerator: `auto` takes a GPU if there is one.
+        devices: how many processes share a pass; `auto` is every CUDA device, or else one.
+        precision: of the model's weights. `auto` is bf16 on hardware that has it, else 32.
+        batch_subwords: the most in a batch; by default what suits the accelerator.
+    """
+
+    accelerator: str = "auto"
+    devices: int | str = 1
+    num_nodes: int = 1
+    precision: int | str = "auto"
+    batch_subwords: int | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("trainer.accelerator", self.accelerator, ("auto", "cpu", "gpu", *_GPUS))
+        check_choice("trainer.precision", self.precision, ("auto", *_DTYPES))
+        if self.batch_subwords is not None:
+            check_count("trainer.batch_subwords", self.batch_subwords)
+        if self.devices != "auto":
+            check_count("trainer.devices", self.devices)
+        if self.num_nodes != 1:
+            raise ConfigError(f"trainer.num_nodes={self.num_nodes}: only one node is supported.")
+        if self.kind != "cpu" and self.processes > (found := _GPUS[self.kind].auto_device_count()):
+            raise ConfigError(f"trainer.devices={self.devices}, but this machine has {found}.")
+
+    @cached_property
+    def kind(self) -> str:
+        """`cpu`, `cuda` or `mps`."""
+        for name, gpu in _GPUS.items():
+            if self.accelerator in ("auto", "gpu", name) and gpu.is_available():
+                return name
+        if self.accelerator not in ("auto", "cpu"):
+            raise ConfigError(f"trainer.accelerator={self.accelerator}, but torch finds none.")
+        return "cpu"
+
+    @property
+    def processes(self) -> int:
+        if self.devices == "auto":
+            return torch.cuda.device_count() if self.kind == "cuda" else 1
+        return int(self.devices)
+
+    @cached_property
+    def dtype(self) -> torch.dtype:
+        if self.precision != "auto":
+            return _DTYPES[str(self.precision)]
+        # Emulated bf16 is several times slower than float32.
+        if self.kind == "cuda":
+            native = torch.cuda.is_bf16_supported(including_emulation=False)
+        else:
+            features = torch.cpu.get_capabilities()
+            native = self.kind == "cpu" and any(map(features.get, _BF16_INSTRUCTIONS))
+        return torch.bfloat16 if native else torch.float32
+
+    @property
+    def budget(self) -> int:
+        return self.batch_subwords or (2048 if self.kind == "cpu" else 16384)
+
+    def predict(
+        self, module: LightningModule, data: LightningDataModule, callbacks: Sequence[Callback]
+    ) -> None:
+        """Run one pass. On several devices it runs in new processes, which end with it."""
+        gc.collect()  # an earlier Trainer lives on in reference cycles, with all its tensors
+        with _quiet_lightning():
+            Trainer(
+                accelerator=self.kind,
+                devices=self.processes,
+                strategy=_Spawn(start_method="spawn") if self.processes > 1 else "auto",
+                plugins=[LightningEnvironment()],  # a scheduler's variables must not set the rank
+                callbacks=list(callbacks),
+                logger=False,
+                enable_checkpointing=False,
+                enable_progress_bar=False,
+                inference_mode=False,  # its tensors refuse in-place changes after the pass
+                use_distributed_sampler=False,
+            ).predict(module, datamodule=data, return_predictions=False)
+
+
+class _Spawn(DDPStrategy):
+    def setup_environment(self) -> None:
+        """A spawned process inherits no log levels, and lasts only for this pass."""
+        _silence_lightning()
+        super().setup_environment()
+
+
+_LOGGERS = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
+
+
+def _silence_lightning() -> None:
+    """Its banners and tips are about training, and would repeat for every pass."""
+    for logger in _LOGGERS:
+        logger.setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
+
+
+@contextmanager
+def _quiet_lightning() -> Iterator[None]:
+    levels = [logger.level for logger in _LOGGERS]
+    with warnings.catch_warnings():
+        _silence_lightning()
+        try:
+            yield
+        finally:
+            for logger, level in zip(_LOGGERS, levels, strict=True):
+                logger.setLevel(level)

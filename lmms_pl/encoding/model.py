@@ -1,0 +1,127 @@
+"""Which Transformer to use, and loading its parts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from huggingface_hub import hf_hub_download
+from omegaconf import OmegaConf
+from transformers.utils.logging import set_tqdm_hook
+
+from lmms_pl.errors import ConfigError, DataError, DownloadError, check_count
+from lmms_pl.storage.cache import digest_files
+from lmms_pl.storage.folders import config_folder, user_path
+
+# XLNet has no limit of its own, and was trained on this many subwords.
+_USUAL_LIMIT = 512
+_UNLIMITED = 1_000_000
+
+
+@dataclass
+class Model:
+    """A pretrained Transformer. Nothing is read or downloaded until it is needed.
+
+    Args:
+        name: a folder, a model file's name such as `albert-xxl`, or a Hugging Face id.
+        revision: a branch, tag or commit on the hub.
+        max_length: the most subwords in one window, if fewer than the model's own limit.
+    """
+
+    name: str
+    revision: str | None = None
+    max_length: int | None = None
+
+    def __post_init__(self) -> None:
+        packaged = {file.stem: file for file in (config_folder() / "model").glob("*.yaml")}
+        self.name = str(self.name)
+        if user_path(self.name).is_dir():
+            self.name = str(user_path(self.name).resolve())
+        elif self.name in packaged:
+            self.name = OmegaConf.load(packaged[self.name]).name
+        elif self.name.startswith(("/", ".", "~")):
+            raise ConfigError(f"model.name={self.name} is not a folder.")
+        if self.max_length is not None:
+            check_count("model.max_length", self.max_length)
+
+    @property
+    def short_name(self) -> str:
+        return Path(self.name).name
+
+    @property
+    def is_local(self) -> bool:
+        return Path(self.name).is_absolute()
+
+    @cached_property
+    def version(self) -> str:
+        """A digest of a folder's files, or the commit that a hub model is at."""
+        with self._loading():
+            if self.is_local:
+                return digest_files(sorted(filter(Path.is_file, Path(self.name).iterdir())))
+            config = hf_hub_download(self.name, "config.json", revision=self.revision)
+            return Path(config).parent.name
+
+    @cached_property
+    def config(self) -> Any:
+        return self._load(transformers.AutoConfig)
+
+    @property
+    def layers(self) -> int:
+        """The number of hidden states, with that of the embedding layer."""
+        return int(self.config.num_hidden_layers) + 1
+
+    @property
+    def dimension(self) -> int:
+        return int(self.config.hidden_size)
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        tokenizer = self._load(transformers.AutoTokenizer)
+        # Where a tokenizer's files are missing, transformers makes one that knows no words.
+        if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+            raise DataError(f"The model {self.name} has no tokenizer files.")
+        return tokenizer
+
+    @property
+    def window(self) -> int:
+        """The most subwords that go through the model together, special tokens included."""
+        limit = int(self.tokenizer.model_max_length)
+        positions = getattr(self.config, "max_position_embeddings", -1)
+        if 0 < positions < limit:
+            limit = positions - 2  # RoBERTa and its kin do not use their first two positions
+        elif limit > _UNLIMITED:
+            limit = _USUAL_LIMIT
+        return min(limit, self.max_length or limit)
+
+    def load_weights(self, dtype: torch.dtype) -> torch.nn.Module:
+        # This hides the bar for reading the weights, and keeps the one for downloading them.
+        hook = set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+        try:
+            network: torch.nn.Module = self._load(transformers.AutoModel, dtype=dtype)
+        finally:
+            set_tqdm_hook(hook)
+        return network
+
+    def _load(self, kind: Any, **options: object) -> Any:
+        revision = None if self.is_local else self.version
+        with self._loading():
+            return kind.from_pretrained(
+                self.name, revision=revision, trust_remote_code=False, **options
+            )
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError) as error:
+            cause = str(error).strip().splitlines()[0]
+            if self.is_local:
+                raise DataError(f"Cannot load the model in {self.name}: {cause}") from error
+            raise DownloadError(
+                f"Could not get the model {self.name}: {cause}\nCheck the name, or download "
+                f"https://huggingface.co/{self.name} and set model.name to its folder."
+            ) from error

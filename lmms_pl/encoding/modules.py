@@ -1,0 +1,60 @@
+"""The LightningModules. They are frozen, so they run under `Trainer.predict`."""
+
+import torch
+from pytorch_lightning import LightningModule
+from torch import Tensor, distributed
+
+from lmms_pl.encoding.datamodule import Batch
+from lmms_pl.encoding.encoder import Encoder
+from lmms_pl.encoding.model import Model
+
+
+class TargetEmbedder(LightningModule):
+    """Gives each target one vector per view.
+
+    Args:
+        views: `[views, layers]`, each row a weighting of the layers. The identity keeps them apart.
+    """
+
+    def __init__(self, source: Model, weights_dtype: torch.dtype, views: Tensor) -> None:
+        super().__init__()
+        self.source, self.weights_dtype, self.views = source, weights_dtype, views
+
+    def configure_model(self) -> None:
+        """Each process loads its own weights, so none are sent between processes."""
+        self.encoder = Encoder(self.source.load_weights(self.weights_dtype))
+
+    def on_predict_start(self) -> None:
+        self.views = self.views.to(self.device)
+
+    def predict_step(self, batch: Batch) -> Tensor:
+        """`[views, targets, dimension]`."""
+        vectors: Tensor = torch.tensordot(self.views, self.encoder(batch.inputs), dims=1)
+        return vectors
+
+
+class SenseAccumulator(TargetEmbedder):
+    """Adds up the vectors of each sense. When the pass ends, `sums` covers all the ranks."""
+
+    # A plain attribute: Lightning would overwrite a buffer with rank 0's, and a torchmetrics
+    # state would be gathered, at several times its size.
+    sums: Tensor  # [views, senses, dimension]
+
+    def __init__(self, source: Model, weights_dtype: torch.dtype, views: Tensor, senses: int):
+        super().__init__(source, weights_dtype, views)
+        self.senses = senses
+
+    def on_predict_start(self) -> None:
+        super().on_predict_start()
+        shape = len(self.views), self.senses, self.source.dimension
+        self.sums = torch.zeros(shape, dtype=torch.float32, device=self.device)
+
+    def predict_step(self, batch: Batch) -> Tensor:
+        vectors = super().predict_step(batch)
+        slots, rows = batch.annotations
+        self.sums.index_add_(1, rows, vectors[:, slots])
+        return vectors
+
+    def on_predict_epoch_end(self) -> None:
+        if self.trainer.world_size > 1:
+            distributed.all_reduce(self.sums)

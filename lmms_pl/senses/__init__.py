@@ -1,0 +1,1 @@
+"""From vectors of words to vectors of senses: plain tensor code."""

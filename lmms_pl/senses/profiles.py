@@ -1,0 +1,140 @@
+"""Profiles: one weight for each layer, the embedding layer first."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from lmms_pl.errors import ConfigError, DataError, check_choice
+from lmms_pl.storage.files import numbered_lines
+from lmms_pl.storage.folders import user_path
+
+# The two probes, each with the temperature that the paper recommends for its scores.
+TEMPERATURES = {"wsd": 0.005, "usm": 0.1}
+
+# Weights of layers -4 to -1.
+CONVENTIONAL = {
+    "sum-last4": (1, 1, 1, 1),
+    "weighted-last4": (4, 3, 2, 1),
+    "fractional-last4": (1, 1 / 2, 1 / 3, 1 / 4),
+}
+
+NAMES = ("auto", "sp-wsd", "sp-usm", *CONVENTIONAL, "layer", "best-layer", "file")
+
+# From a probe's name to each layer's F1, as a fraction. It may have to encode a corpus.
+LayerScores = Callable[[str], Sequence[float]]
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A way to weight layers. Each ignores the options of the others, so they mix in a sweep.
+
+    Args:
+        temperature: for `sp-wsd` and `sp-usm`; by default the paper's.
+        layer: for `layer`; 0 is the embedding layer and -1 the last.
+        path: for `file`.
+    """
+
+    name: str = "auto"
+    temperature: float | None = None
+    layer: int = -1
+    path: Path | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("profile", self.name, NAMES)
+        temperature = self.temperature
+        if temperature is not None and not (type(temperature) in (int, float) and temperature > 0):
+            raise ConfigError(f"profile.temperature={temperature} must be a number above zero.")
+        if self.name == "file" and self.path is None:
+            raise ConfigError("profile=file needs profile.path, a file with a weight on each line.")
+
+    def settle(self, purpose: str, preferred: str | None = None) -> "Profile":
+        """In place of `auto`, the method's preferred profile, or the paper's for `wsd` or `usm`."""
+        return replace(self, name=preferred or f"sp-{purpose}") if self.name == "auto" else self
+
+    def weights(self, layers: int, purpose: str, scores: LayerScores) -> Tensor:
+        """`[layers]`. Only the profiles that rest on a probe ask for its scores."""
+        match self.settle(purpose).name:
+            case "layer":
+                return single_layer(self.layer, layers)
+            case "best-layer":
+                return best_layer(scores(purpose))
+            case "file":
+                return read_weights(user_path(self.path), layers)
+            case name if name in CONVENTIONAL:
+                return last_four(name, layers)
+            case name:
+                probe = name.removeprefix("sp-")
+                return softmax_profile(scores(probe), self.temperature or TEMPERATURES[probe])
+
+
+def softmax_profile(scores: Sequence[float], temperature: float) -> Tensor:
+    """The paper's sense profile, from each layer's F1 as a fraction.
+
+    >>> softmax_profile([0.70, 0.72, 0.73], temperature=0.01)
+    tensor([0.0351, 0.2595, 0.7054])
+    """
+    return torch.softmax(torch.tensor(scores, dtype=torch.float64) / temperature, dim=0).float()
+
+
+def best_layer(scores: Sequence[float]) -> Tensor:
+    return single_layer(scores.index(max(scores)), len(scores))
+
+
+def single_layer(layer: int, layers: int) -> Tensor:
+    if type(layer) is not int or not -layers <= layer < layers:
+        raise ConfigError(
+            f"profile.layer={layer}: this model has layers 0 to {layers - 1}, or -{layers} to -1."
+        )
+    return torch.eye(layers)[layer]
+
+
+def last_four(name: str, layers: int) -> Tensor:
+    if layers < 4:
+        raise ConfigError(f"profile={name} needs four layers, and this model has {layers}.")
+    return torch.tensor([0.0] * (layers - 4) + [*CONVENTIONAL[name]], dtype=torch.float32)
+
+
+def read_weights(path: Path, layers: int) -> Tensor:
+    """A file as the LMMS authors publish them: a weight on each line, the last layer first."""
+    weights = []
+    for number, line in numbered_lines(path):
+        try:
+            weight = float(line)
+        except ValueError:
+            weight = math.nan
+        if not math.isfinite(weight):
+            raise DataError(f"{path}, line {number}: {line[:40]!r} is not a number such as 0.25.")
+        weights.append(weight)
+    if len(weights) != layers:
+        raise DataError(
+            f"{path} has {len(weights)} weights, but this model needs {layers}: "
+            "one for each layer, from the last down to the embedding layer."
+        )
+    if not any(weights):
+        raise DataError(f"{path} gives every layer a weight of zero.")
+    return torch.tensor(weights[::-1])
+
+
+def format_weights(weights: Tensor) -> str:
+    """The text that `read_weights` reads."""
+    return "".join(f"{weight:.9g}\n" for weight in reversed(weights.tolist()))
+
+
+def express(weights: Tensor, views: Tensor) -> Tensor | None:
+    """The mix of `[views, layers]` that gives these weights, if there is one.
+
+    Pooling is linear, so vectors stored under some views serve every profile in their span.
+
+    >>> views = torch.tensor([[1.0, 1.0, 0.0], [0.0, 0.0, 2.0]])
+    >>> express(torch.tensor([1.0, 1.0, 1.0]), views)
+    tensor([1.0000, 0.5000])
+    >>> express(torch.tensor([1.0, 0.0, 0.0]), views) is None
+    True
+    """
+    mix = weights.double() @ torch.linalg.pinv(views.double(), rtol=1e-9)
+    error = (mix @ views.double() - weights).abs().max()
+    return mix.float() if error <= 1e-6 * weights.abs().max() else None

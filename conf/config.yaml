@@ -1,0 +1,63 @@
+defaults:
+  - _self_
+  - model: bert-base-uncased
+  - corpus: semcor
+  - inventory: wordnet
+  - profile: auto
+  - method: lmms-sp
+  - validation: semcor-heldout
+  - corpus@validation.corpus: semcor
+  - trainer: default
+  - logger: wandb
+  - task: wsd
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+# What all the options of a group share, so that they mix in a sweep.
+model:
+  _target_: lmms_pl.encoding.model.Model
+  revision: null
+  max_length: null
+
+corpus:
+  lemmas: null
+  with_semcor: false
+
+validation:
+  _target_: lmms_pl.building.validation.Validation
+  corpus:
+    lemmas: null
+
+profile:
+  _target_: lmms_pl.senses.profiles.Profile
+  temperature: null
+  layer: -1
+  path: null
+
+# A task that needs a model takes this.
+builder:
+  _target_: lmms_pl.building.builder.Builder
+  model: ${model}
+  corpus: ${corpus}
+  wordnet: ${inventory}
+  profile: ${profile}
+  method: ${method}
+  validation: ${validation}
+  hardware: ${trainer}
+
+hydra:
+  job:
+    name: lmms-pl
+  run:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S.%f}
+  sweep:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S.%f}-sweep
+  help:
+    header: |
+      lmms-pl: vectors for every WordNet sense, from any frozen Transformer.
+
+        lmms-pl experiment=quickstart
+        lmms-pl model=roberta-base task=wsd method.glosses=none
+        lmms-pl --multirun profile=sp-wsd,sum-last4
+    footer: Add --cfg job to a command to see its options without running it.

@@ -1,0 +1,2 @@
+_target_: lmms_pl.corpora.raganato.Raganato
+path: ???  # X.data.xml, with X.gold.key.txt beside it

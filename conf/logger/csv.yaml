@@ -1,0 +1,1 @@
+_target_: lmms_pl.reporting.loggers.Csv

@@ -1,0 +1,1 @@
+name: albert/albert-xlarge-v2

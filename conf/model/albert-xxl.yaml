@@ -1,0 +1,1 @@
+name: albert/albert-xxlarge-v2

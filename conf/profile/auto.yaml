@@ -1,0 +1,2 @@
+# The method's choice, or else the paper's for the task.
+name: auto

@@ -1,0 +1,2 @@
+# The layer that the task's probe scores highest.
+name: best-layer

@@ -1,0 +1,2 @@
+# The weights in profile.path: one on each line, the last layer first.
+name: file

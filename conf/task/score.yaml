@@ -1,0 +1,6 @@
+defaults:
+  - override /logger: none
+
+_target_: lmms_pl.tasks.score.Score
+gold: null
+predictions: null

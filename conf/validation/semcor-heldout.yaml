@@ -1,0 +1,2 @@
+# Every tenth document of validation.corpus.
+data: null

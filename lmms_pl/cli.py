@@ -1,0 +1,79 @@
+"""The command line: the only code that sees Hydra and its `DictConfig`."""
+
+import logging
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any, cast
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
+from omegaconf import DictConfig, OmegaConf
+
+from lmms_pl.errors import LmmsError
+from lmms_pl.reporting import console, folder
+from lmms_pl.reporting.loggers import Logger, Run
+from lmms_pl.storage.folders import config_folder
+from lmms_pl.tasks.task import Task
+
+log = logging.getLogger(__name__)
+
+
+def main() -> None:
+    """Run one job, or a sweep. A user's mistake fails its job with a message, not a traceback."""
+    _set_up_logging()
+    # To Hydra, a group that is mounted in a second place is `group@place`.
+    sys.argv[1:] = [re.sub(r"^validation\.corpus=(?=\w)", r"corpus@\g<0>", a) for a in sys.argv[1:]]
+    failures = 0
+
+    @hydra.main(config_path=str(config_folder()), config_name="config", version_base="1.3")
+    def job(config: DictConfig) -> None:
+        nonlocal failures
+        try:
+            run(config, Path(HydraConfig.get().runtime.output_dir))
+        except LmmsError as error:
+            log.error("Error: %s", error)
+            failures += 1
+
+    job()
+    if failures:
+        sys.exit(1)
+
+
+def run(config: DictConfig, output: Path) -> None:
+    task: Task = _instantiate(config.task)
+    logger: Logger = _instantiate(config.logger)
+    result = task.run()
+    folder.save(result, output)
+    console.show(result)
+    log.info("Results are in %s", output)
+
+    # The builder only repeats the groups that it is made of.
+    options = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
+    del options["builder"]
+    options["task"].pop("builder", None)
+    logger.record(Run(task.name, output, options), result)
+
+
+def _instantiate(node: DictConfig) -> Any:
+    """Hydra wraps whatever a constructor raises, and a user's mistake should stay plain."""
+    try:
+        return instantiate(node, _convert_="all")
+    except InstantiationException as error:
+        if isinstance(error.__cause__, LmmsError):
+            raise error.__cause__ from None
+        raise
+
+
+def _set_up_logging() -> None:
+    """Our messages go to standard error as plain lines. Libraries speak only of errors."""
+    ours = logging.getLogger("lmms_pl")
+    ours.handlers = [logging.StreamHandler()]
+    ours.setLevel(logging.INFO)
+    ours.propagate = False
+    # By the environment, which needs no import and reaches the processes of other devices.
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")

@@ -1,0 +1,1 @@
+"""Results on the console, in the run folder, and in Weights & Biases."""

@@ -1,0 +1,37 @@
+"""What a task returns."""
+
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Cell = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each column holds one type, as W&B requires. None is an empty cell."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[Cell]]
+
+
+@dataclass
+class Result:
+    metrics: dict[str, float] = field(default_factory=dict)  # scores are in percent
+    tables: dict[str, Table] = field(default_factory=dict)
+    figures: "dict[str, Figure]" = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)  # by their paths in the run folder
+    notes: list[str] = field(default_factory=list)
+
+
+def metric_key(*parts: object) -> str:
+    """A key of nothing but letters, digits, `_` and `/`, which W&B can sort and filter.
+
+    >>> metric_key("probe", "wsd", "t 0.005", "f1")
+    'probe/wsd/t_0_005/f1'
+    """
+    return "/".join(re.sub(r"\W", "_", str(part), flags=re.ASCII) for part in parts)

@@ -1,0 +1,45 @@
+"""Any system's key file, scored as the official scorer does."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lmms_pl.corpora.keyfiles import read_keys
+from lmms_pl.errors import ConfigError, DataError
+from lmms_pl.metrics.f1 import SenseF1
+from lmms_pl.reporting.result import Result, Table
+from lmms_pl.storage.folders import user_path
+from lmms_pl.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Score(Task):
+    gold: Path | None = None
+    predictions: Path | None = None
+
+    def run(self) -> Result:
+        if self.gold is None or self.predictions is None:
+            raise ConfigError("task=score needs two key files: task.gold and task.predictions.")
+        gold, answers = read_keys(user_path(self.gold)), read_keys(user_path(self.predictions))
+        answered = len(gold.keys() & answers.keys())
+        if not answered:
+            raise DataError(
+                f"{self.predictions} and {self.gold} have no id in common: "
+                f"one starts with {next(iter(answers))}, the other with {next(iter(gold))}."
+            )
+
+        metric = SenseF1()
+        metric.update([answers.get(instance, ()) for instance in gold], list(gold.values()))
+        scores = {
+            "precision": metric.precision(),
+            "recall": metric.recall(),
+            "f1": metric.compute(),
+        }
+        result = Result({f"score/{name}": 100 * float(value) for name, value in scores.items()})
+        result.tables["score"] = Table(
+            f"{user_path(self.predictions).name} against {user_path(self.gold).name}",
+            ["instances", "answered", "precision", "recall", "F1"],
+            [[len(gold), answered, *result.metrics.values()]],
+        )
+        if ignored := len(answers) - answered:
+            result.notes.append(f"Answers ignored because the gold lacks their ids: {ignored:,}.")
+        return result

@@ -1,0 +1,47 @@
+"""What the entry point needs of a task."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from lmms_pl.reporting.result import Result
+
+if TYPE_CHECKING:
+    from lmms_pl.building.builder import Builder
+
+
+class Task(ABC):
+    @property
+    def name(self) -> str:
+        """What a logger calls the run."""
+        return type(self).__name__.lower()
+
+    @abstractmethod
+    def run(self) -> Result: ...
+
+
+@dataclass(frozen=True)
+class ModelTask(Task):
+    """A task that uses a Transformer, and reports how much it had to encode."""
+
+    builder: "Builder"
+
+    @property
+    def name(self) -> str:
+        return f"{super().name} {self.builder.model.short_name}"
+
+    @abstractmethod
+    def evaluate(self) -> Result: ...
+
+    def run(self) -> Result:
+        passes = self.builder.passes
+        subwords, seconds = passes.subwords, passes.seconds
+        result = self.evaluate()
+        subwords, seconds = passes.subwords - subwords, passes.seconds - seconds
+        result.metrics |= {"encode/tokens": subwords, "encode/seconds": seconds}
+        result.notes.append(
+            f"Encoded {subwords:,} subwords in {seconds:,.0f} s."
+            if subwords
+            else "Encoded nothing: all came from the cache."
+        )
+        return result

@@ -13,7 +13,7 @@ from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
-from lmms_pl.errors import LmmsError
+from lmms_pl.errors import ConfigError, LmmsError
 from lmms_pl.reporting import console, folder
 from lmms_pl.reporting.loggers import Logger, Run
 from lmms_pl.storage.folders import config_folder
@@ -34,7 +34,7 @@ def main() -> None:
         nonlocal failures
         try:
             run(config, Path(HydraConfig.get().runtime.output_dir))
-        except LmmsError as error:
+        except (LmmsError, OSError) as error:
             log.error("Error: %s", error)
             failures += 1
 
@@ -44,6 +44,9 @@ def main() -> None:
 
 
 def run(config: DictConfig, output: Path) -> None:
+    # The builder only repeats the groups that it is made of.
+    if missing := sorted(key for key in OmegaConf.missing_keys(config) if "builder." not in key):
+        raise ConfigError(f"Set {' and '.join(missing)}.")
     task: Task = _instantiate(config.task)
     logger: Logger = _instantiate(config.logger)
     result = task.run()
@@ -51,7 +54,6 @@ def run(config: DictConfig, output: Path) -> None:
     console.show(result)
     log.info("Results are in %s", output)
 
-    # The builder only repeats the groups that it is made of.
     options = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
     del options["builder"]
     options["task"].pop("builder", None)

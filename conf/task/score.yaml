@@ -2,5 +2,5 @@ defaults:
   - override /logger: none
 
 _target_: lmms_pl.tasks.score.Score
-gold: null
-predictions: null
+gold: ???
+predictions: ???

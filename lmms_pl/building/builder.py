@@ -99,7 +99,8 @@ class Builder:
         return profile.weights(self.model.layers, purpose, lambda k: self.prober.curve(k).scores)
 
     def _usual_views(self) -> Tensor:
-        return torch.stack([self._weights(profile, "wsd") for profile in _USUAL_PROFILES])
+        usual = [p for p in _USUAL_PROFILES if p.name != "sum-last4" or self.model.layers >= 4]
+        return torch.stack([self._weights(profile, "wsd") for profile in usual])
 
 
 @dataclass(frozen=True)

@@ -64,12 +64,12 @@ class Scanner:
         """Every target, with its keys as given: one that the inventory lacks counts as a miss."""
 
         def build(folder: Path) -> None:
-            chunks = write_chunks(corpus, folder, corpus.name, self.chunk_words)
-            if not chunks:
+            if not write_chunks(corpus, folder, corpus.name, self.chunk_words):
                 raise DataError(f"{corpus.files()[0]} has no instances to disambiguate.")
-            self._check_keys(corpus, Counter(chunks.counts))
 
-        return Chunks.open(self.cache.entry("sentences", self._recipe(corpus, "test"), build))
+        chunks = Chunks.open(self.cache.entry("sentences", self._recipe(corpus, "test"), build))
+        self._check_keys(corpus, Counter(chunks.counts))
+        return chunks
 
     def _recipe(self, corpus: Corpus, use: str) -> dict[str, object]:
         if unknown := [word for word in corpus.lemmas or () if not self.inventory.candidates(word)]:

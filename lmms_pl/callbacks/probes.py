@@ -56,6 +56,9 @@ class Probe(Callback, ABC):
             metric.update([[] if row is None else [row] for row in rows], gold)
         self.targets += len(targets)
 
+    def teardown(self, trainer: Trainer, module: LightningModule, stage: str) -> None:
+        del self.vectors
+
 
 class WsdProbe(Probe):
     """Disambiguation: the nearest among the word's own annotated senses."""

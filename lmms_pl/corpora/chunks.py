@@ -31,7 +31,7 @@ class Chunks:
 
     def sentences(self, chunk: int) -> list[Sentence]:
         return [
-            Sentence(document, position, words, [Target(*t[:-1], tuple(t[-1])) for t in targets])
+            Sentence(document, position, words, [_target(*fields) for fields in targets])
             for document, position, words, targets in read_json(_file(self.folder, chunk))
         ]
 
@@ -100,6 +100,10 @@ def write_chunks(
     for sentence in sentences:
         writer.add(sentence)
     return writer.finish()
+
+
+def _target(start: int, end: int, name: str, lemma: str, pos: str, keys: list[str]) -> Target:
+    return Target(start, end, name, lemma, pos, tuple(keys))
 
 
 def _file(folder: Path, chunk: int) -> Path:

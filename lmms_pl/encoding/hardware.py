@@ -1,6 +1,5 @@
 """The devices and the precision to encode with, and a Trainer for them."""
 
-import gc
 import logging
 import warnings
 from collections.abc import Iterator, Sequence
@@ -86,7 +85,6 @@ class Hardware:
         self, module: LightningModule, data: LightningDataModule, callbacks: Sequence[Callback]
     ) -> None:
         """Run one pass. On several devices it runs in new processes, which end with it."""
-        gc.collect()  # an earlier Trainer lives on in reference cycles, with all its tensors
         with _quiet_lightning():
             Trainer(
                 accelerator=self.kind,

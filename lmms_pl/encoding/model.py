@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 import transformers
 from huggingface_hub import hf_hub_download
 from omegaconf import OmegaConf
+from safetensors import SafetensorError
 from transformers.utils.logging import set_tqdm_hook
 
 from lmms_pl.errors import ConfigError, DataError, DownloadError, check_count
@@ -101,10 +102,18 @@ class Model:
         # This hides the bar for reading the weights, and keeps the one for downloading them.
         hook = set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
         try:
-            network: torch.nn.Module = self._load(transformers.AutoModel, dtype=dtype)
+            network, report = self._load(
+                transformers.AutoModel, dtype=dtype, output_loading_info=True
+            )
         finally:
             set_tqdm_hook(hook)
-        return network
+        # transformers fills in missing weights at random. The pooler's reach no hidden state.
+        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+            raise DataError(f"The model {self.name} lacks some weights, such as {missing[0]}.")
+        # XLNet's attention ignores `dtype`. Buffers, such as rotary frequencies, stay as they are.
+        for parameter in network.parameters():
+            parameter.data = parameter.data.to(dtype)
+        return cast(torch.nn.Module, network)
 
     def _load(self, kind: Any, **options: object) -> Any:
         revision = None if self.is_local else self.version
@@ -117,7 +126,7 @@ class Model:
     def _loading(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, SafetensorError) as error:
             cause = str(error).strip().splitlines()[0]
             if self.is_local:
                 raise DataError(f"Cannot load the model in {self.name}: {cause}") from error

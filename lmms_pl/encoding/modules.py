@@ -32,9 +32,13 @@ class TargetEmbedder(LightningModule):
         vectors: Tensor = torch.tensordot(self.views, self.encoder(batch.inputs), dims=1)
         return vectors
 
+    def teardown(self, stage: str) -> None:
+        """A finished Trainer lingers in reference cycles, and would keep the weights alive."""
+        del self.encoder
+
 
 class SenseAccumulator(TargetEmbedder):
-    """Adds up the vectors of each sense. When the pass ends, `sums` covers all the ranks."""
+    """Adds up the vectors of each sense. By `on_predict_end`, `sums` covers all the ranks."""
 
     # A plain attribute: Lightning would overwrite a buffer with rank 0's, and a torchmetrics
     # state would be gathered, at several times its size.
@@ -58,3 +62,7 @@ class SenseAccumulator(TargetEmbedder):
     def on_predict_epoch_end(self) -> None:
         if self.trainer.world_size > 1:
             distributed.all_reduce(self.sums)
+
+    def teardown(self, stage: str) -> None:
+        super().teardown(stage)
+        del self.sums

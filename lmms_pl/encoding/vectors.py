@@ -12,6 +12,8 @@ from torch import Tensor
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.sentence import Target
 
+_BATCH_TARGETS = 512
+
 
 class Embedded(NamedTuple):
     targets: list[Target]
@@ -34,27 +36,25 @@ class TargetVectors:
         return load_file(self._file(chunk))["vectors"]
 
     def __iter__(self) -> Iterator[Embedded]:
-        for chunk, size in enumerate(self.chunks.targets):
-            progress = size / sum(self.chunks.targets)
-            yield Embedded(self.chunks.targets_of(chunk), self.read(chunk), progress)
+        """In corpus order, in batches small enough to compare with every sense at once."""
+        total = sum(self.chunks.targets)
+        for chunk in range(len(self.chunks)):
+            targets, vectors = self.chunks.targets_of(chunk), self.read(chunk)
+            for start in range(0, len(targets), _BATCH_TARGETS):
+                part = slice(start, start + _BATCH_TARGETS)
+                yield Embedded(targets[part], vectors[:, part], len(targets[part]) / total)
 
     def _file(self, chunk: int) -> Path:
         return self.folder / f"{chunk:05}.safetensors"
 
 
 class StoredDataModule(LightningDataModule):
-    """Stored vectors, in batches small enough to compare with every sense at once."""
-
-    def __init__(self, stored: TargetVectors, size: int = 512) -> None:
+    def __init__(self, stored: TargetVectors) -> None:
         super().__init__()
-        self.stored, self.size = stored, size
+        self.stored = stored
 
-    def predict_dataloader(self) -> Iterator[Embedded]:
-        for targets, vectors, progress in self.stored:
-            for start in range(0, len(targets), self.size):
-                part = slice(start, start + self.size)
-                share = progress * len(targets[part]) / len(targets)
-                yield Embedded(targets[part], vectors[:, part], share)
+    def predict_dataloader(self) -> TargetVectors:
+        return self.stored
 
 
 class Replay(LightningModule):

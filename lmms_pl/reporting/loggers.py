@@ -35,7 +35,7 @@ class Csv:
 
         logger = CSVLogger(run.folder, name="csv", version="")
         logger.log_hyperparams(run.config)
-        logger.log_metrics(result.metrics, step=0)
+        logger.log_metrics({**result.metrics}, step=0)
         logger.finalize("success")
 
 

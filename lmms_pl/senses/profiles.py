@@ -106,7 +106,7 @@ def read_weights(path: Path, layers: int) -> Tensor:
             weight = float(line)
         except ValueError:
             weight = math.nan
-        if not math.isfinite(weight):
+        if not torch.tensor(weight).isfinite():
             raise DataError(f"{path}, line {number}: {line[:40]!r} is not a number such as 0.25.")
         weights.append(weight)
     if len(weights) != layers:

@@ -2,12 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from lmms_pl.senses.neighbours import nearest_candidates
 from lmms_pl.senses.propagation import Origin
+
+
+class _Place(NamedTuple):
+    row: int
+    inferred: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +34,13 @@ class SenseTable:
 
     def disambiguate(self, states: Tensor, candidates: Sequence[Sequence[int]]) -> list[int | None]:
         """Each word's nearest candidate. Ties go to annotated senses, then by the given order."""
-        senses = self.senses.tolist()
-        row_of = {sense: row for row, sense in enumerate(senses)}
-        inferred = (self.origins != Origin.ANNOTATED).tolist()
-        rows = [sorted((row_of[s] for s in word), key=inferred.__getitem__) for word in candidates]
+        places = self._places
+        ordered = [sorted(word, key=lambda sense: places[sense].inferred) for word in candidates]
+        rows = [[places[sense].row for sense in word] for word in ordered]
         nearest = nearest_candidates(self.queries(states), self.vectors, rows)
-        return [None if row is None else senses[row] for row in nearest]
+        return [None if row is None else int(self.senses[row]) for row in nearest]
+
+    @cached_property
+    def _places(self) -> dict[int, _Place]:
+        pairs = zip(self.senses.tolist(), (self.origins != Origin.ANNOTATED).tolist(), strict=True)
+        return {sense: _Place(row, inferred) for row, (sense, inferred) in enumerate(pairs)}

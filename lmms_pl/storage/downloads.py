@@ -1,6 +1,7 @@
 """Finding a data set on this machine, or else downloading it."""
 
 import logging
+import sys
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -57,8 +58,11 @@ def _nltk_folders() -> Iterator[Path]:
 
 def _download(source: Source, folder: Path) -> None:
     log.info("Downloading %s (%s; %s)", source.title, source.makers, source.terms)
+    pooch.get_logger().setLevel(logging.WARNING)
     with staged(folder) as draft:
-        archive = pooch.retrieve(source.url, source.checksum, fname="zip", path=draft.parent)
+        archive = pooch.retrieve(
+            source.url, source.checksum, "archive", draft.parent, progressbar=sys.stderr.isatty()
+        )
         unzipped = draft.with_name("unzipped")
         with zipfile.ZipFile(archive) as files:
             files.extractall(unzipped)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lmms_pl.corpora.keyfiles import read_keys
-from lmms_pl.errors import ConfigError, DataError
+from lmms_pl.errors import DataError
 from lmms_pl.metrics.f1 import SenseF1
 from lmms_pl.reporting.result import Result, Table
 from lmms_pl.storage.folders import user_path
@@ -13,12 +13,10 @@ from lmms_pl.tasks.task import Task
 
 @dataclass(frozen=True)
 class Score(Task):
-    gold: Path | None = None
-    predictions: Path | None = None
+    gold: Path
+    predictions: Path
 
     def run(self) -> Result:
-        if self.gold is None or self.predictions is None:
-            raise ConfigError("task=score needs two key files: task.gold and task.predictions.")
         gold, answers = read_keys(user_path(self.gold)), read_keys(user_path(self.predictions))
         answered = len(gold.keys() & answers.keys())
         if not answered:

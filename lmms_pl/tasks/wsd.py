@@ -31,9 +31,7 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True)
 class Wsd(ModelTask):
-    """Args:
-    data: a Raganato-format file, or `validation`; by default the five standard test sets.
-    """
+    """`data` is a Raganato-format file, or `validation`; by default the standard test sets."""
 
     data: Path | str | None = None
 

@@ -1,0 +1,62 @@
+VENV := .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet
+INSTALLED := $(VENV)/installed
+TORCH := 2.13.0
+
+SUPPORTED := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))
+PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
+	$$python -c '$(SUPPORTED)' 2>/dev/null && echo $$python && break; done)
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
+
+.PHONY: demo test lint install data conda-data
+
+demo: data
+	$(BIN)/lmms-pl experiment=quickstart
+
+test: install
+	$(BIN)/python -m pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+install: $(INSTALLED)
+
+# On Linux, plain `torch` brings gigabytes of CUDA libraries. Without a GPU, first try for the CPU
+# build where pip already looks, and then from its makers, whose address uv knows.
+$(INSTALLED): pyproject.toml
+	$(if $(PYTHON),,$(error Python 3.11, 3.12 or 3.13 is needed; name one with PYTHON=))
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	@if [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then \
+		echo "No GPU: installing the CPU build of torch"; \
+		$(PIP) 'torch==$(TORCH)+cpu' 2>/dev/null \
+		|| { $(PIP) uv && $(BIN)/uv pip install --quiet --python $(BIN)/python \
+			--torch-backend cpu 'torch==$(TORCH)'; } \
+		|| echo "The CPU build is out of reach, so pip will take the default one"; \
+	fi
+	$(PIP) --editable '.[dev]'
+	touch $@
+
+data: install
+	@$(BIN)/lmms-pl task=fetch 'task.sources=[wordnet,semcor]' hydra.run.dir=$(VENV)/fetch \
+		>/dev/null 2>$(VENV)/fetch.log || { cat $(VENV)/fetch.log; $(MAKE) conda-data; }
+
+# The same two corpora, for a machine that reaches conda-forge but not NLTK's server.
+conda-data: install
+	$(if $(CONDA),,$(error Download them as told above, or install micromamba and run this again))
+	@echo "Taking WordNet and SemCor from conda-forge's nltk_data instead (500 MB)"
+	rm -rf $(VENV)/conda
+	$(CONDA) create --quiet --yes --no-deps --override-channels --channel conda-forge \
+		--prefix $(abspath $(VENV))/conda nltk_data
+	@set -e; \
+	to="$$($(BIN)/python -c 'from lmms_pl.storage import folders; print(folders.download_folder())')"; \
+	to="$$to/nltk_data/corpora"; mkdir -p "$$to"; \
+	for corpus in wordnet semcor; do \
+		[ -e "$$to/$$corpus" ] || [ -e "$$to/$$corpus.zip" ] || { \
+			rm -rf "$$to/$$corpus.partial"; \
+			cp -R $(VENV)/conda/lib/nltk_data/corpora/$$corpus "$$to/$$corpus.partial"; \
+			mv "$$to/$$corpus.partial" "$$to/$$corpus"; }; \
+	done
+	rm -rf $(VENV)/conda

@@ -1,0 +1,53 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from lmms_pl.storage.cache import Cache
+from lmms_pl.storage.files import staged, write_text
+
+
+def test_an_entry_is_built_once_for_each_recipe():
+    built = []
+    first = Cache().entry("kind", {"a": 1, "b": 2}, built.append)
+    assert Cache().entry("kind", {"b": 2, "a": 1}, built.append) == first
+    assert len(built) == 1
+    second = Cache().entry("kind", {"a": 1, "b": 3}, built.append)
+    assert Cache().entries("kind") == sorted([first, second])
+
+
+def test_a_failed_build_leaves_no_entry():
+    def fail(folder):
+        (folder / "half").write_text("of it")
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Cache().entry("kind", {}, fail)
+    assert Cache().entries("kind") == []
+    assert not (Cache().entry("kind", {}, lambda folder: None) / "half").exists()
+
+
+def test_two_runs_that_want_one_entry_build_it_once():
+    built, second_build = [], threading.Event()
+
+    def build(folder):
+        built.append(folder)
+        if len(built) == 2:
+            second_build.set()
+        second_build.wait(0.5)
+
+    with ThreadPoolExecutor(2) as pool:
+        entries = set(pool.map(lambda _: Cache().entry("kind", {}, build), range(2)))
+    assert len(built) == len(entries) == 1
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path):
+    def write_half():
+        with staged(tmp_path / "out/file") as draft:
+            draft.write_text("ne")
+            raise OSError("disk full")
+
+    write_text(tmp_path / "out/file", "old")
+    with pytest.raises(OSError, match="disk full"):
+        write_half()
+    assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["old"]

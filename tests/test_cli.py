@@ -1,0 +1,104 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hydra import compose, initialize_config_dir
+from hydra.utils import instantiate
+
+from lmms_pl.storage.cache import Cache
+from lmms_pl.storage.folders import config_folder
+from lmms_pl.tasks.task import Task
+
+OPTIONS = sorted(f"{path.parent.name}={path.stem}" for path in config_folder().glob("*/*.yaml"))
+REQUIRED = {
+    "corpus=raganato": [f"corpus.path='{__file__}'"],
+    "profile=file": ["profile.path=weights.txt"],
+    "task=score": ["task.gold=a", "task.predictions=b"],
+}
+
+
+def composed(*overrides):
+    with initialize_config_dir(str(config_folder()), version_base="1.3"):
+        return compose("config", list(overrides))
+
+
+@pytest.mark.parametrize("option", OPTIONS)
+def test_every_config_instantiates(option):
+    config = composed(option, *REQUIRED.get(option, []))
+    assert isinstance(instantiate(config.task, _convert_="all"), Task)
+    assert callable(instantiate(config.logger).record)
+
+
+def test_housekeeping_tasks_log_nothing_unless_asked():
+    assert composed().logger._target_.endswith("Wandb")
+    for task in ("task=score", "task=fetch"):
+        assert composed(task).logger._target_.endswith("NoLogger")
+        assert composed(task, "logger=csv").logger._target_.endswith("Csv")
+
+
+def test_the_command_line_wins_over_an_experiment():
+    config = composed("experiment=quickstart", "model=albert-base", "task.data=X.data.xml")
+    assert (config.model.name, config.task.data) == ("albert/albert-base-v2", "X.data.xml")
+
+
+def test_the_quickstart_needs_only_wordnet_and_semcor(lmms, own_data):
+    (own_data / "WSD_Evaluation_Framework").rename(own_data / "gone")
+    options = "experiment=quickstart", "corpus.lemmas=[bank,mouse]"
+    outcome = lmms(*options)
+    assert (
+        outcome.metrics["wsd/validation/f1"]
+        > outcome.metrics["wsd/validation/first_sense_baseline"]
+    )
+    gold = (outcome.folder / "validation.gold.key.txt").read_text().splitlines()
+    assert {line.split(".")[0] for line in gold} == {"br-a10", "br-a20"}
+    assert lmms(*options, "task=probe").metrics["encode/tokens"] == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("method.glosses=avrage", "Did you mean average?"),
+        ("profile=layer profile.layer=5", "layers 0 to 4"),
+        ("profile.temperature=0", "above zero"),
+        ("profile=file", "needs profile.path"),
+        ("profile=file profile.path=absent", "Cannot read absent"),
+        ("task.data=absent.data.xml", "There is no file absent.data.xml"),
+        ("corpus=raganato", "Set corpus.path."),
+        ("corpus.lemmas=[bank,bnak]", "lacks bnak"),
+        ("corpus.lemmas=[hamster]", "no annotations of those lemmas"),
+        ("validation.corpus.lemmas=[stew]", "Nothing to validate on"),
+        ("task=score", "Set task.gold and task.predictions."),
+        ("task=fetch task.sources=semcore", "Did you mean semcor?"),
+        ("trainer.precision=16", "not one of auto, 32, bf16"),
+        ("trainer.devices=0", "above zero"),
+        ("trainer.num_nodes=2", "only one node"),
+        ("model.name=./absent", "is not a folder"),
+        ("model.max_length=2", "special tokens only"),
+    ],
+)
+def test_a_mistake_gets_a_message_before_any_encoding(lmms, options, message):
+    outcome = lmms(*options.split())
+    assert outcome.status == 1
+    assert message in outcome.err.splitlines()[-1]
+    assert "Traceback" not in outcome.err
+    assert Cache().entries("sums") == Cache().entries("vectors") == []
+
+
+def test_profiles_mix_in_a_sweep_which_outlives_a_mistake(lmms):
+    outcome = lmms("--multirun", "profile=sp-wsd,file,layer", "profile.layer=2")
+    runs = sorted(outcome.folder.glob("*/metrics.json"))
+    assert [run.parent.name for run in runs] == ["0", "2"]
+    assert json.loads(runs[1].read_text())["encode/tokens"] == 0
+    assert outcome.status == 1
+
+
+def test_a_real_process_prints_results_and_no_library_noise(tiny_bert, tmp_path):
+    command = [sys.executable, "-m", "lmms_pl", f"model.name={tiny_bert}", "hydra.run.dir=run"]
+    done = subprocess.run(
+        command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.lstrip().startswith("WSD with tiny-bert")
+    ours = ("Indexing", "Reading", "Encoding", "Probing", "Results are in", "W&B is offline")
+    assert [line for line in done.stderr.splitlines() if not line.startswith(ours)] == []
+    assert done.stderr.count("wandb sync") == 1

@@ -1,0 +1,91 @@
+import hashlib
+import shutil
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import nltk
+import pytest
+
+from lmms_pl import DownloadError
+from lmms_pl.storage.downloads import fetch, locate
+from lmms_pl.storage.sources import SOURCES
+
+
+@pytest.fixture
+def served(data, tmp_path, monkeypatch):
+    """A local server has every source, and the data folder is empty. Gives the served folder."""
+    folder = tmp_path / "served"
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "log_message", lambda *_: None)
+    monkeypatch.setenv("LMMS_DATA", str(tmp_path / "empty"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        for name, source in SOURCES.items():
+            path = data / source.folder
+            shutil.make_archive(folder / name, "zip", path.parent, path.name)
+            url = f"http://127.0.0.1:{server.server_port}/{name}.zip"
+            monkeypatch.setitem(SOURCES, name, replace(source, url=url))
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield folder
+        server.shutdown()
+
+
+def test_a_fresh_machine_fetches_what_a_run_needs(served, lmms, tmp_path):
+    assert lmms().metrics["wsd/ALL/f1"] > 0
+    assert locate(SOURCES["semcor"]) == tmp_path / "empty/nltk_data/corpora/semcor"
+    assert locate(SOURCES["masc"]) is None
+
+
+def test_a_source_is_downloaded_once(served):
+    folder = fetch(SOURCES["masc"])
+    (served / "masc.zip").unlink()
+    assert fetch(SOURCES["masc"]) == folder
+    assert (folder / "manual_map.txt").exists()
+
+
+def test_a_known_checksum_is_checked(served):
+    with pytest.raises(DownloadError, match="does not match"):
+        fetch(replace(SOURCES["masc"], checksum="sha256:" + "0" * 64))
+    assert locate(SOURCES["masc"]) is None
+    checksum = hashlib.sha256((served / "masc.zip").read_bytes()).hexdigest()
+    assert fetch(replace(SOURCES["masc"], checksum=f"sha256:{checksum}")).is_dir()
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda path: path.unlink(), "404"),
+        (lambda path: path.write_text("<html>Sign in</html>"), "not a zip file"),
+        (lambda path: path.write_bytes(path.read_bytes()[:300]), "not a zip file"),
+    ],
+)
+def test_a_failure_names_the_address_and_the_folder(served, tmp_path, damage, cause):
+    damage(served / "masc.zip")
+    with pytest.raises(DownloadError, match=cause) as raised:
+        fetch(SOURCES["masc"])
+    assert SOURCES["masc"].url in str(raised.value)
+    assert str(tmp_path / "empty/masc_google") in str(raised.value)
+    assert locate(SOURCES["masc"]) is None
+
+
+def test_a_read_only_data_folder_sends_downloads_to_the_users_own(served, tmp_path, monkeypatch):
+    (tmp_path / "empty").mkdir()
+    # Not by its mode, which does not bind root.
+    monkeypatch.setattr("os.access", lambda path, mode, **_: path != tmp_path / "empty")
+    assert fetch(SOURCES["masc"]) == locate(SOURCES["masc"]) == tmp_path / "user-data/masc_google"
+
+
+def test_the_search_path_of_nltk_counts(served, data):
+    nltk.data.path.append(str(data / "nltk_data"))
+    assert fetch(SOURCES["wordnet"]) == data / "nltk_data/corpora/wordnet"
+
+
+def test_the_fetch_task_goes_on_past_a_failure(served, lmms):
+    (served / "semcor.zip").unlink()
+    outcome = lmms("task=fetch")
+    assert outcome.status == 1
+    assert SOURCES["semcor"].url in outcome.err
+    assert [name for name, source in SOURCES.items() if not locate(source)] == ["semcor"]
+    assert "CC BY 4.0" in lmms("task=fetch", "task.sources=[masc]").out

@@ -1,0 +1,172 @@
+import random
+from itertools import pairwise
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+
+from lmms_pl import ConfigError, DataError, DownloadError
+from lmms_pl.building.passes import Passes
+from lmms_pl.corpora.chunks import write_chunks
+from lmms_pl.corpora.semcor import SemCor
+from lmms_pl.corpora.sentence import Sentence, Target
+from lmms_pl.encoding.alignment import Aligner, Window, overlapping_spans
+from lmms_pl.encoding.batching import group_by_length
+from lmms_pl.encoding.datamodule import Shard
+from lmms_pl.encoding.hardware import Hardware
+from lmms_pl.encoding.model import Model
+from lmms_pl.storage.cache import Cache
+from tests import reference
+from tests.miniature.models import FAMILIES, LIMIT, WORDS, write_model
+
+
+@pytest.fixture(scope="module", params=FAMILIES)
+def family(request, tmp_path_factory):
+    return write_model(tmp_path_factory.mktemp(request.param), request.param)
+
+
+@pytest.fixture
+def chunks(tmp_path):
+    return write_chunks(SemCor(), tmp_path / "chunks", "SemCor", chunk_words=200)
+
+
+def passes(folder, precision=32, accelerator="cpu", **options):
+    hardware = Hardware(accelerator, precision=precision, batch_subwords=400)
+    return Passes(Model(folder, **options), hardware, Cache())
+
+
+def encode(passes, chunks):
+    return torch.cat([batch.vectors for batch in passes.vectors(chunks)], dim=1)
+
+
+def test_batched_pooling_equals_one_sentence_at_a_time(family, chunks):
+    expected = [vector for _, vector in reference.target_vectors(family, SemCor())]
+    found = encode(passes(family), chunks)
+    torch.testing.assert_close(found, torch.stack(expected, dim=1), atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("accelerator", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
+def test_sums_equal_the_reference(tiny_bert, chunks, accelerator):
+    centroids = reference.centroids(tiny_bert, SemCor())
+    expected = torch.stack([centroids[key] * n for key, n in chunks.counts.items()], dim=1)
+    found = passes(tiny_bert, accelerator=accelerator).sums(chunks)
+    torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-4)
+
+
+def test_bf16_weights_still_accumulate_in_float32(family, chunks):
+    exact, fast = passes(family).sums(chunks), passes(family, "bf16").sums(chunks)
+    assert fast.dtype == torch.float32
+    assert not fast.equal(exact)
+    assert not fast.equal(fast.bfloat16().float())
+    assert torch.cosine_similarity(fast, exact, dim=2).min() > 0.98
+
+
+def test_each_target_of_a_long_sentence_gets_the_vector_from_its_window(family, tmp_path):
+    words = random.Random(0).choices(WORDS, k=100)  # one subword each
+    targets = [Target(i, i + 1) for i in range(100)] + [Target(0, 100)]
+    chunks = write_chunks([Sentence("d", 0, words, targets)], tmp_path, "long")
+    found = encode(passes(family, max_length=22), chunks)
+    expected = [
+        reference.span_vector(family, words[seen.start : seen.stop], i, i + 1)
+        for seen, owned in overlapping_spans(100, room=20)
+        for i in range(owned.start - seen.start, owned.stop - seen.start)
+    ]
+    expected.append(torch.stack(expected).mean(0))
+    torch.testing.assert_close(found, torch.stack(expected, dim=1), atol=1e-4, rtol=1e-4)
+
+
+def test_odd_words_get_vectors_at_the_models_own_limit(family, tmp_path):
+    words = ["", "\u200b", "\ufffd", "🙂", "e\u0301", "ab" * 45, "ab" * 400, *["bank"] * 600]
+    sentence = Sentence("d", 0, words, [Target(i, i + 1) for i in range(len(words))])
+    found = encode(passes(family), write_chunks([sentence], tmp_path, "odd"))
+    assert found.shape[1] == len(words)
+    assert found.norm(dim=2).min() > 0
+
+
+def test_text_that_spells_a_special_token_is_text(family):
+    tokenizer = Model(family).tokenizer
+    sentence = Sentence("d", 0, [tokenizer.sep_token], [Target(0, 1)])
+    (window,) = Aligner(tokenizer, LIMIT).windows([sentence])
+    assert len(window.shares) > 1
+    assert window.ids.count(tokenizer.sep_token_id) == 1
+
+
+@pytest.mark.parametrize("room", [1, 2, 5, 8, 30])
+def test_windows_own_each_position_once_with_context(room):
+    for length in range(1, 70):
+        spans = list(overlapping_spans(length, room))
+        assert [i for _, owned in spans for i in owned] == list(range(length))
+        for seen, owned in spans:
+            assert len(seen) == min(room, length)
+            assert seen.start <= max(0, owned.start - room // 4)
+            assert min(length, owned.stop + room // 4) <= seen.stop <= length
+
+
+def test_batches_are_sorted_and_fit_the_budget():
+    draw = random.Random(0)
+    lengths = [draw.randint(3, 60) for _ in range(500)] + [700]
+    groups = group_by_length([Window([0] * length, []) for length in lengths], budget=512)
+    alone, *others = [[len(window.ids) for window in group] for group in groups]
+    assert alone == [700]
+    assert sorted(n for group in others for n in group) == sorted(lengths[:-1])
+    assert all(min(one) >= max(other) for one, other in pairwise(others))
+    padded = [max(group) * len(group) for group in others]
+    assert max(padded) <= 512
+    assert sum(padded) < 1.05 * sum(lengths[:-1])
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3, 50])
+def test_shards_cover_each_target_once(tiny_bert, chunks, ranks):
+    aligner = Aligner(Model(tiny_bert).tokenizer, LIMIT)
+    shards = [list(Shard(chunks, aligner, 256, rank, ranks)) for rank in range(ranks)]
+    seen = [(b.chunk, t) for shard in shards for b in shard for t in b.inputs.targets.tolist()]
+    assert sorted(seen) == [(chunk, t) for chunk, n in enumerate(chunks.targets) for t in range(n)]
+    for shard in filter(None, shards):
+        assert sum(batch.progress for batch in shard) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("features", "dtype"),
+    [
+        ({"avx2": True, "avx512_bf16": False}, torch.float32),
+        ({"avx512_bf16": True}, torch.bfloat16),
+        ({"amx_bf16": True}, torch.bfloat16),
+    ],
+)
+def test_auto_precision_follows_the_processor(monkeypatch, features, dtype):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
+    assert Hardware("cpu").dtype == dtype
+    assert Hardware("cpu", precision=32).dtype == torch.float32
+
+
+def test_a_gpu_is_taken_when_there_is_one(monkeypatch):
+    cuda = "pytorch_lightning.accelerators.CUDAAccelerator"
+    monkeypatch.setattr(f"{cuda}.is_available", lambda: True)
+    monkeypatch.setattr(f"{cuda}.auto_device_count", lambda: 1)
+    assert (Hardware().kind, Hardware("cpu").kind) == ("cuda", "cpu")
+    with pytest.raises(ConfigError, match="this machine has 1"):
+        Hardware(devices=2)
+
+
+def test_plain_python_knows_the_model_files():
+    assert Model("albert-xxl").name == "albert/albert-xxlarge-v2"
+
+
+def test_a_model_that_cannot_be_fetched_names_its_address():
+    with pytest.raises(DownloadError, match=r"huggingface\.co/nobody/nothing"):
+        Model("nobody/nothing").load_weights(torch.float32)
+
+
+def test_missing_weights_are_refused_and_not_made_up(tmp_path):
+    file = write_model(tmp_path / "model") / "model.safetensors"
+    kept = {name: w.clone() for name, w in load_file(file).items() if "layer.3" not in name}
+    save_file(kept, file)
+    with pytest.raises(DataError, match=r"lacks some weights, such as encoder\.layer\.3"):
+        Model(file.parent).load_weights(torch.float32)
+
+
+def test_a_missing_tokenizer_is_refused_and_not_made_up(tmp_path):
+    for file in write_model(tmp_path / "model").glob("tokenizer*"):
+        file.unlink()
+    with pytest.raises(DataError, match="no tokenizer files"):
+        _ = Model(tmp_path / "model").tokenizer

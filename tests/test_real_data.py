@@ -1,0 +1,77 @@
+"""Facts about the public data. These need no model, and download nothing."""
+
+import pytest
+import torch
+
+from lmms_pl.building.scanning import Scanner
+from lmms_pl.building.training import TrainingSet
+from lmms_pl.corpora.masc import Masc
+from lmms_pl.corpora.raganato import Raganato
+from lmms_pl.corpora.semcor import SemCor
+from lmms_pl.inventory.wordnet import WordNet
+from lmms_pl.senses.profiles import Profile, read_weights
+from lmms_pl.storage.cache import Cache
+from lmms_pl.storage.downloads import locate
+from lmms_pl.storage.folders import data_folders
+from lmms_pl.storage.sources import SOURCES
+
+pytestmark = pytest.mark.real_data
+
+ALL = "WSD_Evaluation_Framework/Evaluation_Datasets/ALL/ALL"
+
+
+def need(name):
+    """A declared source, or a path under a data folder."""
+    paths = [locate(SOURCES[name])] if name in SOURCES else [f / name for f in data_folders()]
+    return next((p for p in paths if p and p.exists()), None) or pytest.skip(f"needs {name}")
+
+
+@pytest.fixture
+def scanner(tmp_path_factory):
+    need("wordnet")
+    cache = Cache(tmp_path_factory.getbasetemp() / "real-cache")
+    return Scanner(WordNet().load(cache), cache)
+
+
+def test_wordnet_is_whole(scanner):
+    inventory = scanner.inventory
+    assert (len(inventory.ids), len(inventory.definitions)) == (206_949, 117_659)
+    assert "earth%1:15:01::" in inventory.ids
+
+
+def test_semcor_has_the_standard_annotations(scanner):
+    need("semcor")
+    split = scanner.training(SemCor())
+    assert sum(split.main.targets + split.held_out.targets) == 226_036
+    assert len(TrainingSet(split).counts()) == 33_362
+
+
+def test_restricted_masc_is_near_the_papers_14645_annotations(scanner):
+    need("semcor"), need("masc")
+    assert sum(scanner.restricted(Masc(), scanner.training(SemCor())).targets) == 15_547
+
+
+def test_the_first_sense_baseline(scanner):
+    inventory = scanner.inventory
+    targets = list(scanner.test(Raganato(need(f"{ALL}.data.xml"))).all_targets())
+    right = [inventory.keys[inventory.candidates(t.lemma, t.pos)[0]] in t.keys for t in targets]
+    assert len(right) == 7_253
+    assert round(100 * sum(right) / len(right), 1) == 65.2
+
+
+@pytest.mark.parametrize(
+    ("system", "f1"), [("lmms", 75.4), ("ares", 77.9), ("bem", 79.0), ("esc", 80.7)]
+)
+def test_score_agrees_with_the_official_scorer(lmms, system, f1):
+    gold, answers = need(f"{ALL}.gold.key.txt"), need(f"predictions/{system}-predictions.key.txt")
+    outcome = lmms("task=score", f"task.gold='{gold}'", f"task.predictions='{answers}'")
+    assert round(outcome.metrics["score/f1"], 1) == f1
+
+
+@pytest.mark.parametrize("kind", ["wsd", "usm"])
+def test_the_authors_scores_give_their_weights(kind):
+    lines = need(f"published/nlm_single_layer_val_{kind}_f1.txt").read_text().splitlines()
+    (row,) = (line.split()[1:] for line in lines if line.startswith("bert-large-cased "))
+    ours = Profile(f"sp-{kind}").weights(25, kind, lambda _: [float(f1) / 100 for f1 in row])
+    theirs = read_weights(need(f"published/lmms-sp-{kind}.bert-large-cased.weights.txt"), 25)
+    torch.testing.assert_close(ours, theirs, atol=6e-6, rtol=0)  # theirs have five decimals

@@ -1,0 +1,89 @@
+from types import SimpleNamespace
+
+import pytest
+import torch
+from torch.nn.functional import normalize
+
+from lmms_pl.senses.centroids import Centroids
+from lmms_pl.senses.lmms import Lmms
+from lmms_pl.senses.propagation import Origin, propagate
+from lmms_pl.senses.table import SenseTable
+from tests.miniature.wordnet import key
+
+ANNOTATED = {
+    key("lender", "bank"): [1.0, 0.0],
+    key("lender", "savings_bank"): [3.0, 0.0],
+    key("shore", "bank"): [0.0, 4.0],
+    key("rodent"): [6.0, 0.0],
+    key("pet"): [0.0, 6.0],
+    key("mouse"): [0.0, 9.0],
+}
+
+
+@pytest.fixture
+def centroids(inventory):
+    known = dict(sorted((inventory.ids[name], vector) for name, vector in ANNOTATED.items()))
+    return Centroids(torch.tensor(list(known)), torch.tensor([list(known.values())]))
+
+
+@pytest.mark.parametrize(
+    ("sense", "vector", "origin"),
+    [
+        (key("lender", "bank"), [1, 0], Origin.ANNOTATED),
+        (key("shore", "riverside"), [0, 4], Origin.SYNSET),
+        (key("hamster"), [3, 3], Origin.HYPERNYM),  # of two
+        (key("mickey"), [0, 9], Origin.HYPERNYM),  # of an instance
+        (key("dormouse"), [2, 5], Origin.LEXNAME),  # its hypernym's vector is itself inferred
+        (key("stew"), [0, 0], Origin.NONE),
+    ],
+)
+def test_propagation(inventory, centroids, sense, vector, origin):
+    everything = torch.arange(len(inventory.keys)).flip(0)
+    for wanted in (torch.tensor([inventory.ids[sense]]), everything):
+        vectors, origins = propagate(inventory, centroids.senses, centroids.vectors[0], wanted)
+        row = wanted.tolist().index(inventory.ids[sense])
+        assert (vectors[row].tolist(), origins[row]) == (vector, origin)
+
+
+@pytest.mark.parametrize(
+    ("glosses", "shore", "stew", "origins"),
+    [
+        ("none", [0, 1], [0, 0], [Origin.ANNOTATED, Origin.NONE]),
+        ("average", [0.6, 1.8], [3, 4], [Origin.ANNOTATED, Origin.GLOSS]),
+        ("concat", [0, 1, 0.6, 0.8], [3, 4, 3, 4], [Origin.ANNOTATED, Origin.GLOSS]),
+        ("only", [3, 4], [3, 4], [Origin.GLOSS, Origin.GLOSS]),
+    ],
+)
+def test_merging_glosses(inventory, centroids, glosses, shore, stew, origins):
+    evidence = SimpleNamespace(inventory=inventory)
+    if glosses != "only":
+        evidence.centroids = lambda views: centroids
+    if glosses != "none":
+        evidence.glosses = lambda senses, weights: torch.tensor([[30.0, 40.0]] * 2)
+    senses = torch.tensor([inventory.ids[key("shore")], inventory.ids[key("stew")]])
+    table = Lmms(glosses=glosses).table(evidence, senses, torch.ones(1))
+    torch.testing.assert_close(table.vectors, normalize(torch.tensor([shore, stew]).float()))
+    assert table.origins.tolist() == origins
+
+
+def table_of(vectors, origins):
+    senses = 10 + torch.arange(len(vectors))
+    return SenseTable(
+        senses, normalize(torch.tensor(vectors)), torch.tensor(origins), torch.ones(1)
+    )
+
+
+def test_ties_go_to_annotated_senses_and_then_by_order():
+    table = table_of([[1.0, 2.0]] * 3, [Origin.LEXNAME, Origin.SYNSET, Origin.ANNOTATED])
+    chosen = table.disambiguate(torch.ones(1, 3, 2), [[10, 11, 12], [10, 11], [11, 10]])
+    assert chosen == [12, 10, 11]
+
+
+def test_a_sense_with_no_vector_loses_even_to_an_opposite_one():
+    table = table_of([[0.0, 0.0], [-1.0, -1.0], [0.0, 0.0]], [Origin.NONE, 1, Origin.NONE])
+    assert table.disambiguate(torch.ones(1, 3, 2), [[10, 11], [10, 12], []]) == [11, 10, None]
+
+
+def test_a_concatenated_table_meets_the_query_in_both_halves():
+    table = table_of([[1.0, 0.0, -1.0, 0.0], [0.0, 1.0, 1.0, 0.0]], [0, 0])
+    assert table.disambiguate(torch.tensor([[[1.0, 0.0]]]), [[10, 11]]) == [11]

@@ -1,5 +1,7 @@
+# @package _global_
 defaults:
   - override /logger: none
 
-_target_: lmms_pl.tasks.fetch.Fetch
-sources: null  # some of wordnet, semcor, wsd-framework and masc; null is all
+task:
+  _target_: lmms_pl.tasks.fetch.Fetch
+  sources: null  # a list of names, such as [wordnet,semcor]; null is all

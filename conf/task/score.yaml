@@ -1,6 +1,8 @@
+# @package _global_
 defaults:
   - override /logger: none
 
-_target_: lmms_pl.tasks.score.Score
-gold: ???
-predictions: ???
+task:
+  _target_: lmms_pl.tasks.score.Score
+  gold: ???
+  predictions: ???

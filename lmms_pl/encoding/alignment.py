@@ -67,7 +67,9 @@ class Aligner:
             [f" {word}" for word in words], add_special_tokens=False, split_special_tokens=True
         )
         pairs = zip(words, encoded["input_ids"], strict=True)
-        return {word: ids or [self.unknown] for word, ids in pairs}
+        # A unigram vocabulary holds its special tokens as pieces, which a word can then spell.
+        special = dict.fromkeys(self.tokenizer.all_special_ids, self.unknown)
+        return {word: [special.get(i, i) for i in ids] or [self.unknown] for word, ids in pairs}
 
     def _cover(self, ids: list[int], shares: list[Share]) -> Iterator[Window]:
         for seen, owned in overlapping_spans(len(ids), self.room):

@@ -14,6 +14,11 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
+level: auto  # or sensekey, synset, synset-indirect; auto is the table's, or else the task's
+table: null  # a folder from task=embed or task=import, to use in place of building vectors
+input: null
+output: null
+
 # What all the options of a group share, so that they mix in a sweep.
 model:
   _target_: lmms_pl.encoding.model.Model
@@ -43,6 +48,8 @@ builder:
   wordnet: ${inventory}
   profile: ${profile}
   method: ${method}
+  level: ${level}
+  table_folder: ${table}
   validation: ${validation}
   hardware: ${trainer}
 

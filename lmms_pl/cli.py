@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,7 +17,7 @@ from omegaconf import DictConfig, OmegaConf
 from lmms_pl.errors import ConfigError, LmmsError
 from lmms_pl.reporting import console, folder
 from lmms_pl.reporting.loggers import Logger, Run
-from lmms_pl.storage.folders import config_folder
+from lmms_pl.storage.folders import config_folder, user_path
 from lmms_pl.tasks.task import Task
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ def main() -> None:
     def job(config: DictConfig) -> None:
         nonlocal failures
         try:
+            _adopt_model_of_table(config, HydraConfig.get().overrides.task)
             run(config, Path(HydraConfig.get().runtime.output_dir))
         except (LmmsError, OSError) as error:
             log.error("Error: %s", error)
@@ -41,6 +43,21 @@ def main() -> None:
     job()
     if failures:
         sys.exit(1)
+
+
+def _adopt_model_of_table(config: DictConfig, overrides: Iterable[str]) -> None:
+    """A table brings its own model, unless the command line names one."""
+    if "builder" not in config.task or config.table is None:
+        return
+    from lmms_pl.senses.stored import model_of  # slow to import
+
+    card = model_of(user_path(config.table))
+    given = {override.lstrip("+").split("=")[0] for override in overrides}
+    if not given & {"model", "model.name"}:
+        config.model.name = card.name
+        config.model.revision = config.model.revision or card.version
+    if "model.max_length" not in given:
+        config.model.max_length = card.max_length
 
 
 def run(config: DictConfig, output: Path) -> None:

@@ -28,6 +28,12 @@ def check_choice(option: str, value: object, choices: Collection[str]) -> None:
         raise ConfigError(f"{option}={value} is not one of {', '.join(choices)}.{hint}")
 
 
+def check_given(**options: object) -> None:
+    """Refuse to go on without options that have no default."""
+    if missing := [option for option, value in options.items() if value in (None, "")]:
+        raise ConfigError(f"Set {' and '.join(missing)}.")
+
+
 def check_count(option: str, value: object) -> None:
     """Refuse a value that is not a whole number above zero."""
     if type(value) is not int or value < 1:

@@ -15,7 +15,7 @@ from lmms_pl.encoding.model import Model
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.sources import SOURCES
-from tests.miniature import corpora, models, wordnet
+from tests.miniature import corpora, models, pairs, wordnet
 
 
 def pytest_runtest_setup(item):
@@ -30,6 +30,7 @@ def data(tmp_path_factory):
     corpora.write_semcor(folder / "nltk_data/corpora/semcor")
     corpora.write_framework(folder / "WSD_Evaluation_Framework")
     corpora.write_masc(folder / "masc_google")
+    pairs.write_pairs(folder)
     return folder
 
 
@@ -91,14 +92,25 @@ class Outcome:
         assert self.status == 0, self.err
         return json.loads((self.folder / "metrics.json").read_text())
 
+    @property
+    def error(self):
+        assert self.status == 1
+        assert "Traceback" not in self.err
+        return self.err.splitlines()[-1]
+
+    def predictions(self, name):
+        assert self.status == 0, self.err
+        return (self.folder / "predictions" / name).read_text()
+
 
 @pytest.fixture
 def lmms(tmp_path, monkeypatch, capsys, tiny_bert):
     """Runs the command line in this process, with the tiny model and no logger."""
 
-    def run(*arguments):
+    def run(*arguments, default_model=True):
         folder = tmp_path / f"run{len(list(tmp_path.glob('run*')))}"
-        defaults = [f"model.name={tiny_bert}", "trainer.accelerator=cpu", "trainer.precision=32"]
+        defaults = [f"model.name={tiny_bert}"] * default_model
+        defaults += ["trainer.accelerator=cpu", "trainer.precision=32"]
         defaults += ["logger=none", f"hydra.run.dir={folder}", f"hydra.sweep.dir={folder}"]
         given = {argument.split("=")[0] for argument in arguments}
         defaults = [default for default in defaults if default.split("=")[0] not in given]

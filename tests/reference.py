@@ -6,6 +6,8 @@ from functools import cache
 import torch
 import transformers
 
+from tests.miniature.wordnet import SYNSETS, key
+
 
 @cache
 def load(folder):
@@ -40,10 +42,31 @@ def centroids(folder, sentences):
     """Each key's `[layers, dimension]`."""
     vectors = defaultdict(list)
     for target, vector in target_vectors(folder, sentences):
-        for key in target.keys:
-            vectors[key].append(vector)
-    return {key: torch.stack(found).mean(0) for key, found in vectors.items()}
+        for name in target.keys:
+            vectors[name].append(vector)
+    return {name: torch.stack(found).mean(0) for name, found in vectors.items()}
 
 
 def nearest(query, vectors):
-    return max(vectors, key=lambda key: float(torch.cosine_similarity(query, vectors[key], dim=0)))
+    return max(vectors, key=lambda name: cosine(query, vectors[name]))
+
+
+def gloss_vector(folder, synset, lemma=None):
+    """Of a sense of the miniature WordNet, or without a lemma of its synset."""
+    _, _, lemmas, _, gloss = SYNSETS[synset]
+    text = " - ".join([*filter(None, [lemma]), " , ".join(lemmas), gloss.split(";")[0]])
+    words = text.replace("(p)", "").replace("_", " ").split()
+    return span_vector(folder, words, 0, len(words))
+
+
+def gloss_table(folder, weights):
+    """Each sense's vector under `method.glosses=only`, by its key."""
+    return {
+        key(synset, lemma.removesuffix("(p)")): weights @ gloss_vector(folder, synset, lemma)
+        for synset, (_, _, lemmas, _, _) in SYNSETS.items()
+        for lemma in lemmas
+    }
+
+
+def cosine(left, right):
+    return float(torch.cosine_similarity(left, right, dim=0))

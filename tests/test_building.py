@@ -51,9 +51,9 @@ def test_probes_equal_a_naive_nearest_neighbour(make_builder, tiny_bert, kind, a
 
 def test_the_final_table_has_the_held_out_documents_back(make_builder, tiny_bert, inventory):
     centroids = reference.centroids(tiny_bert, SemCor())
-    table = make_builder(**PLAIN).table([inventory.ids[name] for name in centroids], "wsd")
+    table = make_builder(**PLAIN).table("wsd", [inventory.ids[name] for name in centroids])
     expected = [centroids[inventory.keys[sense]][1:].sum(0) for sense in table.senses]
-    torch.testing.assert_close(table.vectors, normalize(torch.stack(expected)))
+    torch.testing.assert_close(table.vectors, normalize(torch.stack(expected)).half())
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_the_final_table_has_the_held_out_documents_back(make_builder, tiny_bert
 )
 def test_a_table_never_learns_from_what_it_is_scored_on(make_builder, inventory, options, origin):
     builder = make_builder(**PLAIN, **options)
-    table = builder.table([inventory.ids[key("stew")]], "wsd", for_validation=True)
+    table = builder.table("wsd", [inventory.ids[key("stew")]], for_validation=True)
     assert table.origins.tolist() == [origin]
 
 
@@ -80,7 +80,7 @@ def test_masc_loses_the_sentences_that_have_an_unseen_sense(make_builder):
 def test_an_own_corpus_alone_or_with_semcor(make_builder, inventory, tmp_path, with_semcor):
     path = write_raganato(tmp_path, "own", {"d": ["a bank/row/bank of dials"]})
     builder = make_builder(corpus=Raganato(path, with_semcor=with_semcor), **PLAIN)
-    origins = builder.table(inventory.candidates("bank", "noun"), "wsd").origins
+    origins = builder.table("wsd", inventory.candidates("bank", "noun")).origins
     assert (origins == Origin.ANNOTATED).tolist() == [with_semcor, with_semcor, True]
 
 
@@ -99,7 +99,7 @@ def test_whatever_changes_the_vectors_misses_the_cache(make_builder, own_data, t
 
     def encodes(**options):
         builder = make_builder(**{"model": Model(folder)} | PLAIN | options)
-        builder.table([0], "wsd")
+        builder.table("wsd", [0])
         return builder.passes.subwords > 0
 
     assert encodes()
@@ -154,8 +154,8 @@ class TestGlosses:
         monkeypatch.setattr(
             "lmms_pl.building.builder.GlossStore", lambda *parts: GlossStore(*parts, 0)
         )
-        make_builder(profile=Profile("layer")).table([0, 2], "wsd")
+        make_builder(profile=Profile("layer")).table("wsd", [0, 2])
         for name in ("sp-wsd", "sp-usm", "sum-last4"):
             builder = make_builder(profile=Profile(name))
-            builder.table([0, 2], "wsd")
+            builder.table("wsd", [0, 2])
             assert builder.passes.subwords == 0

@@ -13,6 +13,10 @@ from lmms_pl.tasks.task import Task
 OPTIONS = sorted(f"{path.parent.name}={path.stem}" for path in config_folder().glob("*/*.yaml"))
 REQUIRED = {
     "corpus=raganato": [f"corpus.path='{__file__}'"],
+    "corpus=semcor-uwa10": [f"corpus.path='{__file__}'"],
+    "task=embed": ["output=a"],
+    "task=export": ["table=a", "output=b"],
+    "task=import": ["input=a", "output=b"],
     "profile=file": ["profile.path=weights.txt"],
     "task=score": ["task.gold=a", "task.predictions=b"],
 }
@@ -32,7 +36,7 @@ def test_every_config_instantiates(option):
 
 def test_housekeeping_tasks_log_nothing_unless_asked():
     assert composed().logger._target_.endswith("Wandb")
-    for task in ("task=score", "task=fetch"):
+    for task in ("task=score", "task=fetch", "task=export", "task=import"):
         assert composed(task).logger._target_.endswith("NoLogger")
         assert composed(task, "logger=csv").logger._target_.endswith("Csv")
 
@@ -63,13 +67,26 @@ def test_the_quickstart_needs_only_wordnet_and_semcor(lmms, own_data):
         ("profile.temperature=0", "above zero"),
         ("profile=file", "needs profile.path"),
         ("profile=file profile.path=absent", "Cannot read absent"),
-        ("task.data=absent.data.xml", "There is no file absent.data.xml"),
+        ("task.data=absent.data.xml", "absent.data.xml does not exist"),
         ("corpus=raganato", "Set corpus.path."),
         ("corpus.lemmas=[bank,bnak]", "lacks bnak"),
         ("corpus.lemmas=[hamster]", "no annotations of those lemmas"),
         ("validation.corpus.lemmas=[stew]", "Nothing to validate on"),
         ("task=score", "Set task.gold and task.predictions."),
         ("task=fetch task.sources=semcore", "Did you mean semcor?"),
+        ("corpus=semcor-uwa10", "Get it from http://danlou.github.io/uwa/"),
+        ("level=synsets", "Did you mean synset?"),
+        ("table=absent", "table=absent is not a sense table"),
+        ("task=embed", "Set output."),
+        ("task=import output=new", "Set input."),
+        ("task=import input=absent.bin output=new", "absent.bin"),
+        ("task=export", "Set table and output."),
+        ("task=export table=a output=b.csv", "end it in .txt or .bin"),
+        ("task=wic task.split=val", "not one of train, dev, test"),
+        ("task=gwcs task.senses=matching", "Did you mean match?"),
+        ("task=sid task.dimensions=0", "above zero"),
+        ("task=clusters task.word=bnak", "Did you mean bank?"),
+        ("task=clusters task.sentence=bank", "between asterisks"),
         ("trainer.precision=16", "not one of auto, 32, bf16"),
         ("trainer.devices=0", "above zero"),
         ("trainer.num_nodes=2", "only one node"),
@@ -78,10 +95,7 @@ def test_the_quickstart_needs_only_wordnet_and_semcor(lmms, own_data):
     ],
 )
 def test_a_mistake_gets_a_message_before_any_encoding(lmms, options, message):
-    outcome = lmms(*options.split())
-    assert outcome.status == 1
-    assert message in outcome.err.splitlines()[-1]
-    assert "Traceback" not in outcome.err
+    assert message in lmms(*options.split()).error
     assert Cache().entries("sums") == Cache().entries("vectors") == []
 
 
@@ -91,6 +105,22 @@ def test_profiles_mix_in_a_sweep_which_outlives_a_mistake(lmms):
     assert [run.parent.name for run in runs] == ["0", "2"]
     assert json.loads(runs[1].read_text())["encode/tokens"] == 0
     assert outcome.status == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "runs"),
+    [
+        ("experiment=ablation-profiles", 15),
+        ("experiment=ablation-synsets", 4),
+        ("experiment=ablation-glosses task=sid", 4),
+        ("experiment=ablation-uwa task=wic corpus=semcor", 1),
+    ],
+)
+def test_an_ablation_is_one_command_that_the_command_line_narrows(lmms, options, runs):
+    outcome = lmms(*options.split())
+    assert outcome.status == 0
+    assert len(list(outcome.folder.glob("*/metrics.json"))) == runs
+    assert len({line for line in outcome.out.splitlines() if " with tiny-bert" in line}) == runs
 
 
 def test_a_real_process_prints_results_and_no_library_noise(tiny_bert, tmp_path):

@@ -1,9 +1,11 @@
 import hashlib
 import shutil
 import threading
+import zipfile
 from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import nltk
 import pytest
@@ -24,9 +26,11 @@ def served(data, tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         for name, source in SOURCES.items():
             path = data / source.folder
-            shutil.make_archive(folder / name, "zip", path.parent, path.name)
-            url = f"http://127.0.0.1:{server.server_port}/{name}.zip"
-            monkeypatch.setitem(SOURCES, name, replace(source, url=url))
+            file = shutil.make_archive(folder / name, "zip", path.parent, path.name)
+            if name in ("cosimlex", "scws"):
+                file = shutil.copy(path / source.landmarks[0], folder)
+            url = f"http://127.0.0.1:{server.server_port}/{Path(file).name}"
+            monkeypatch.setitem(SOURCES, name, replace(source, url=url, checksum=None))
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield folder
         server.shutdown()
@@ -45,6 +49,19 @@ def test_a_source_is_downloaded_once(served):
     assert (folder / "manual_map.txt").exists()
 
 
+def test_every_source_arrives_as_its_makers_lay_it_out(served, data):
+    def files(folder):
+        return {f.relative_to(folder): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+
+    shutil.make_archive(served / "wic", "zip", data / "WiC_dataset")  # with no top folder
+    with zipfile.ZipFile(served / "semeval2017.zip", "w") as archive:
+        for part, name in (("data", "en.test.data.txt"), ("keys", "en.test.gold.txt")):
+            archive.write(data / "semeval2017_task2" / name, f"Task2/test/{part}/{name}")
+        archive.writestr("Task2/README", "not needed")
+    for source in SOURCES.values():
+        assert files(fetch(source)) == files(data / source.folder)
+
+
 def test_a_known_checksum_is_checked(served):
     with pytest.raises(DownloadError, match="does not match"):
         fetch(replace(SOURCES["masc"], checksum="sha256:" + "0" * 64))
@@ -59,6 +76,7 @@ def test_a_known_checksum_is_checked(served):
         (lambda path: path.unlink(), "404"),
         (lambda path: path.write_text("<html>Sign in</html>"), "not a zip file"),
         (lambda path: path.write_bytes(path.read_bytes()[:300]), "not a zip file"),
+        (lambda path: zipfile.ZipFile(path, "w").close(), "has no manual_map.txt"),
     ],
 )
 def test_a_failure_names_the_address_and_the_folder(served, tmp_path, damage, cause):

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -6,8 +7,9 @@ from torch.nn.functional import normalize
 
 from lmms_pl.senses.centroids import Centroids
 from lmms_pl.senses.lmms import Lmms
+from lmms_pl.senses.matching import Matcher
 from lmms_pl.senses.propagation import Origin, propagate
-from lmms_pl.senses.table import SenseTable
+from lmms_pl.senses.table import Affine, SenseTable
 from tests.miniature.wordnet import key
 
 ANNOTATED = {
@@ -66,11 +68,10 @@ def test_merging_glosses(inventory, centroids, glosses, shore, stew, origins):
     assert table.origins.tolist() == origins
 
 
-def table_of(vectors, origins):
+def table_of(vectors, origins, **options):
     senses = 10 + torch.arange(len(vectors))
-    return SenseTable(
-        senses, normalize(torch.tensor(vectors)), torch.tensor(origins), torch.ones(1)
-    )
+    vectors, origins = normalize(torch.tensor(vectors)), torch.tensor(origins)
+    return SenseTable(None, senses, vectors, origins, torch.ones(1), **options)
 
 
 def test_ties_go_to_annotated_senses_and_then_by_order():
@@ -87,3 +88,30 @@ def test_a_sense_with_no_vector_loses_even_to_an_opposite_one():
 def test_a_concatenated_table_meets_the_query_in_both_halves():
     table = table_of([[1.0, 0.0, -1.0, 0.0], [0.0, 1.0, 1.0, 0.0]], [0, 0])
     assert table.disambiguate(torch.tensor([[[1.0, 0.0]]]), [[10, 11]]) == [11]
+
+
+def test_the_map_and_the_prior_of_a_table_count_in_both_ways_of_choosing():
+    def chosen(table):
+        states = torch.tensor([[[1.0, 0.5]]])
+        return table.disambiguate(states, [[10, 11]])[0] - 10, Matcher(table).nearest(states)[0]
+
+    table = table_of([[1.0, 0.0], [0.0, 1.0]], [0, 0])
+    assert chosen(table) == (0, 0)
+    assert chosen(replace(table, prior=torch.tensor([0.0, 0.44]))) == (0, 0)
+    assert chosen(replace(table, prior=torch.tensor([0.0, 0.45]))) == (1, 1)
+    assert chosen(replace(table, query_map=Affine(torch.eye(2), torch.tensor([0.0, 1])))) == (1, 1)
+
+
+@pytest.mark.parametrize("most_scores", [1, 70_000, 2**26])
+def test_matching_in_blocks_equals_one_stable_sort(most_scores):
+    torch.manual_seed(0)
+    distinct, states = normalize(torch.randn(30, 8)), torch.randn(1, 7, 8)
+    kinds, origins = torch.randint(30, (20_000,)), torch.randint(Origin.NONE + 1, (20_000,))
+    vectors = distinct[kinds] * (origins != Origin.NONE)[:, None]
+    gold = torch.randint(20_000, (7, 2)).tolist()
+    matches = Matcher(table_of(vectors.tolist(), origins.tolist()), most_scores).match(states, gold)
+    for match, query, right in zip(matches, states[0], gold, strict=True):
+        scores = (distinct @ query)[kinds].where(origins != Origin.NONE, -torch.inf)
+        order = sorted(zip((-scores).tolist(), (origins > 0).tolist(), range(20_000), strict=True))
+        ranked = [row for *_, row in order]
+        assert match == (ranked[0], 1 + min(map(ranked.index, right)))

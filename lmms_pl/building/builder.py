@@ -1,12 +1,14 @@
 """The options of a run, and all that tasks can ask to have built from them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from lmms_pl.building import reuse
 from lmms_pl.building.glosses import GlossStore
 from lmms_pl.building.passes import Passes
 from lmms_pl.building.probing import Prober
@@ -17,13 +19,16 @@ from lmms_pl.corpora.corpus import Corpus
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
+from lmms_pl.errors import ConfigError, check_choice
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.senses.centroids import Centroids
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.profiles import Profile
-from lmms_pl.senses.table import SenseTable
+from lmms_pl.senses.stored import StoredTable
+from lmms_pl.senses.table import LEVELS, SenseTable
 from lmms_pl.storage.cache import Cache
+from lmms_pl.storage.folders import user_path
 
 _USUAL_PROFILES = (
     Profile("sp-wsd"),
@@ -32,23 +37,47 @@ _USUAL_PROFILES = (
     Profile("sp-wsd", temperature=0.02),
 )
 
+# A corpus with more senses keeps pooled sums, not each layer's. SemCor has 33,362, UWA 98,000.
+PER_LAYER_SENSES = 50_000
+
 
 @dataclass(frozen=True, eq=False)
 class Builder:
-    """Nothing is read or encoded until it is asked for, and nothing that the cache has."""
+    """Nothing is read or encoded until it is asked for, and nothing that the cache has.
+
+    Args:
+        level: `sensekey`, `synset` or `synset-indirect`; `auto` is the task's or the table's.
+        table_folder: a stored table, which then stands in for corpus, profile and method.
+    """
 
     model: Model
     corpus: Corpus = field(default_factory=SemCor)
     wordnet: WordNet = field(default_factory=WordNet)
     profile: Profile = field(default_factory=Profile)
     method: Lmms = field(default_factory=Lmms)
+    level: str = "auto"
+    table_folder: Path | None = None
     validation: Validation = field(default_factory=Validation)
     hardware: Hardware = field(default_factory=Hardware)
     cache: Cache = field(default_factory=Cache)
 
+    def __post_init__(self) -> None:
+        check_choice("level", self.level, ("auto", *LEVELS))
+
+    @cached_property
+    def stored(self) -> StoredTable | None:
+        if self.table_folder is None:
+            return None
+        stored = StoredTable.open(user_path(self.table_folder))
+        reuse.check_model(self.table_folder, stored.model, self.model)
+        if self.wordnet.at_hand:
+            ours = self.wordnet.load(self.cache)
+            reuse.check_inventory(self.table_folder, stored.table.inventory, ours)
+        return stored
+
     @cached_property
     def inventory(self) -> Inventory:
-        return self.wordnet.load(self.cache)
+        return self.stored.table.inventory if self.stored else self.wordnet.load(self.cache)
 
     @cached_property
     def scanner(self) -> Scanner:
@@ -63,55 +92,106 @@ class Builder:
         training, test = self.validation.training(self.scanner), self.validation.test(self.scanner)
         return Prober(self.passes, self.inventory, training, test)
 
-    def profile_for(self, purpose: str) -> Profile:
-        """The profile that a task of this purpose, `wsd` or `usm`, gets."""
-        return self.profile.settle(purpose, self.method.profile)
+    def weights(self, purpose: str, profile: Profile | None = None) -> Tensor:
+        """`[layers]`, of this profile or the run's, for a task like `wsd` or like `usm`."""
+        profile = profile or self.profile.settle(purpose, self.method.profile)
+        return profile.weights(self.model.layers, purpose, lambda k: self.prober.curve(k).scores)
+
+    def made_with(self, purpose: str) -> dict[str, str]:
+        """The options behind the table that a task of this purpose gets."""
+        if self.stored:
+            return self.stored.made_with
+        return {
+            "method": self.method.name,
+            "profile": self.profile.settle(purpose, self.method.profile).name,
+            "glosses": self.method.glosses,
+            "corpus": " + ".join(corpus.name for corpus in self._corpora),
+        }
 
     def training(self, for_validation: bool = False) -> TrainingSet:
         """All the annotations, or all but those that the validation set holds out."""
-        corpora = [self.corpus]
-        if self.corpus.with_semcor and not isinstance(self.corpus, SemCor):
-            corpora.append(SemCor(lemmas=self.corpus.lemmas))
-        splits = [self.scanner.training(corpus) for corpus in corpora]
-        held_out = [
-            split.held_out
-            for corpus, split in zip(corpora, splits, strict=True)
-            if not (for_validation and self.validation.holds_out(corpus))
-        ]
-        return TrainingSet([split.main for split in splits], held_out)
+        summed, held_out, pooled = [], [], []
+        for corpus in self._corpora:
+            scored = for_validation and self.validation.holds_out(corpus)
+            main, tenth = self.scanner.training(corpus)
+            learned = [] if scored else [tenth]
+            if len(main.counts) > PER_LAYER_SENSES:
+                pooled += [main, *learned]
+            else:
+                summed.append(main)
+                held_out += learned
+        return TrainingSet(summed, held_out, pooled, self._usual_views)
 
     def table(
-        self, senses: Iterable[int], purpose: str, for_validation: bool = False
+        self,
+        purpose: str,
+        senses: Iterable[int] | None = None,
+        *,
+        synsets: bool = False,
+        for_validation: bool = False,
     ) -> SenseTable:
-        """Vectors for these senses.
+        """Vectors for at least these senses, or for all.
 
         Args:
             purpose: `wsd` or `usm`, whichever is more like the task. It settles the profile.
+            synsets: the task needs synset vectors, so those of sense keys are to be averaged.
             for_validation: learn nothing from the validation set, as it is to be scored.
         """
-        glosses = GlossStore(self.passes, self.inventory, self._usual_views)
-        evidence = _Evidence(self.inventory, self.passes, self.training(for_validation), glosses)
-        weights = self._weights(self.profile_for(purpose), purpose)
-        ids = torch.tensor(sorted(set(senses)), dtype=torch.long)
-        return self.method.table(evidence, ids, weights)
+        level = self.level
+        if level == "auto":
+            level = self.stored.table.level if self.stored else "synset" if synsets else "sensekey"
+        if synsets and level == "sensekey":
+            level = "synset-indirect"
+        if self.stored is None:
+            wanted = range(len(self.inventory.keys)) if senses is None else sorted(set(senses))
+            table = self._build(purpose, level, list(wanted), self.training(for_validation))
+            # As it would be stored, so that a stored table gives the very same answers.
+            table = replace(table, vectors=table.vectors.half())
+        elif for_validation and self.validation.data is None:
+            raise ConfigError(
+                f"The table {self.table_folder} may have learned from the held-out documents, so "
+                "it cannot be scored on them. Leave out table=, or set validation=masc."
+            )
+        else:
+            table = self.stored.table
+        return reuse.at_level(table, level)
 
-    def _weights(self, profile: Profile, purpose: str) -> Tensor:
-        return profile.weights(self.model.layers, purpose, lambda k: self.prober.curve(k).scores)
+    def _build(
+        self, purpose: str, level: str, senses: list[int], training: TrainingSet
+    ) -> SenseTable:
+        inventory, ids = self.inventory, self.inventory.ids
+        if level == "synset-indirect":
+            senses = inventory.senses_in(inventory.synset_of[senses])
+        elif level == "synset":
+            senses = sorted(set(inventory.synset_of[senses].tolist()))
+            ids = dict(zip(inventory.keys, inventory.synset_of.tolist(), strict=True))
+            inventory = inventory.by_synset()
+        glosses = GlossStore(self.passes, inventory, self._usual_views)
+        evidence = _Evidence(inventory, ids, self.passes, training, glosses)
+        table = self.method.table(evidence, torch.tensor(senses).long(), self.weights(purpose))
+        return replace(table, inventory=self.inventory, level=level) if level == "synset" else table
+
+    @property
+    def _corpora(self) -> list[Corpus]:
+        if self.corpus.with_semcor and not self.corpus.has_semcor:
+            return [self.corpus, SemCor(lemmas=self.corpus.lemmas)]
+        return [self.corpus]
 
     def _usual_views(self) -> Tensor:
         usual = [p for p in _USUAL_PROFILES if p.name != "sum-last4" or self.model.layers >= 4]
-        return torch.stack([self._weights(profile, "wsd") for profile in usual])
+        return torch.stack([self.weights("wsd", profile) for profile in usual])
 
 
 @dataclass(frozen=True)
 class _Evidence:
     inventory: Inventory
+    ids: Mapping[str, int]  # what each annotated key counts for
     passes: Passes
     training: TrainingSet
     store: GlossStore
 
     def centroids(self, views: Tensor) -> Centroids:
-        return self.training.centroids(self.passes, self.inventory, views)
+        return self.training.centroids(self.passes, self.ids, views)
 
     def glosses(self, senses: Tensor, weights: Tensor) -> Tensor:
         return self.store.vectors(senses, weights)

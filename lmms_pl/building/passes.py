@@ -1,6 +1,8 @@
 """Passes of the model over chunked text: all the real cost there is, and each made only once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -18,7 +20,8 @@ from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
 from lmms_pl.encoding.modules import SenseAccumulator, TargetEmbedder
 from lmms_pl.encoding.vectors import TargetVectors
-from lmms_pl.storage.cache import Cache
+from lmms_pl.senses.profiles import express
+from lmms_pl.storage.cache import Cache, digest
 from lmms_pl.storage.files import read_json
 
 
@@ -44,14 +47,26 @@ class Passes:
 
     def sums(self, chunks: Chunks) -> Tensor:
         """`[layers, senses, dimension]`, with the senses in the order of `chunks.counts`."""
+        build = partial(self._accumulate, chunks, torch.eye(self.model.layers))
+        return _sums_in(self.cache.entry("sums", self._recipe_for(chunks), build))
 
-        def build(folder: Path) -> None:
-            views = torch.eye(self.model.layers)
-            module = SenseAccumulator(self.model, self.hardware.dtype, views, len(chunks.counts))
-            self._run(module, chunks, SumsWriter(folder / "sums.safetensors"), folder)
+    def pooled_sums(
+        self, chunks: Chunks, views: Tensor, usual_views: Callable[[], Tensor]
+    ) -> tuple[Tensor, Tensor]:
+        """Sums `[stored, senses, dimension]`, and the mix `[views, stored]` that gives `views`.
 
-        folder = self.cache.entry("sums", self._recipe_for(chunks), build)
-        return load_file(folder / "sums.safetensors")["sums"]
+        For a corpus with too many senses to keep each layer. A pass keeps the usual views as well.
+        """
+        recipe = self._recipe_for(chunks)
+        kind = f"pooled-sums/{digest(recipe)}"
+        for entry in self.cache.entries(kind):
+            stored = torch.tensor(read_json(entry / "recipe.json")["views"])
+            if (mix := express(views, stored)) is not None:
+                return _sums_in(entry), mix
+        stored = torch.cat([usual_views(), views]).unique(dim=0)
+        build = partial(self._accumulate, chunks, stored)
+        entry = self.cache.entry(kind, recipe | {"views": stored.tolist()}, build)
+        return _sums_in(entry), (views[:, None] == stored).all(dim=2).float()
 
     def vectors(self, chunks: Chunks) -> TargetVectors:
         """Each target's vector at each layer."""
@@ -66,6 +81,10 @@ class Passes:
         module = TargetEmbedder(self.model, self.hardware.dtype, views)
         self._run(module, chunks, VectorWriter(TargetVectors(chunks, folder)), folder)
 
+    def _accumulate(self, chunks: Chunks, views: Tensor, folder: Path) -> None:
+        module = SenseAccumulator(self.model, self.hardware.dtype, views, len(chunks.counts))
+        self._run(module, chunks, SumsWriter(folder / "sums.safetensors"), folder)
+
     def _recipe_for(self, chunks: Chunks) -> dict[str, object]:
         return self.recipe | {"corpus": chunks.name, "sentences": chunks.fingerprint}
 
@@ -79,3 +98,7 @@ class Passes:
         )
         self.seconds += perf_counter() - start
         self.subwords += read_json(counter.path)
+
+
+def _sums_in(entry: Path) -> Tensor:
+    return load_file(entry / "sums.safetensors")["sums"]

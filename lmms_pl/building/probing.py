@@ -61,7 +61,7 @@ class Prober:
 
     def _probe(self, kind: str, views: Tensor) -> Probe:
         self.passes.vectors(self.test)  # first, so that its pass has the memory to itself
-        centroids = self.training.centroids(self.passes, self.inventory, views)
+        centroids = self.training.centroids(self.passes, self.inventory.ids, views)
         return PROBES[kind](self.inventory, views, centroids)
 
     def _replay(self, callbacks: Sequence[Callback]) -> None:
@@ -75,7 +75,7 @@ class Prober:
         recipe = self.passes.recipe | question
         recipe |= {
             "inventory": self.inventory.fingerprint,
-            "training": self.training.fingerprints,
+            "training": [chunks.fingerprint for chunks in self.training.texts],
             "test": self.test.fingerprint,
         }
         return read_json(self.passes.cache.entry("probes", recipe, build) / "scores.json")

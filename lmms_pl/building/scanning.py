@@ -61,15 +61,19 @@ class Scanner:
         return Chunks.open(self.cache.entry("sentences", recipe, build))
 
     def test(self, corpus: Corpus) -> Chunks:
-        """Every target, with its keys as given: one that the inventory lacks counts as a miss."""
+        """Every target. A key that the inventory lacks stays, and counts as a miss."""
+        chunks = self.as_given(corpus)
+        self._check_keys(corpus, Counter(chunks.counts))
+        return chunks
+
+    def as_given(self, corpus: Corpus) -> Chunks:
+        """Every target, whatever its labels are."""
 
         def build(folder: Path) -> None:
             if not write_chunks(corpus, folder, corpus.name, self.chunk_words):
-                raise DataError(f"{corpus.files()[0]} has no instances to disambiguate.")
+                raise DataError(f"{corpus.files()[0]} has no instances.")
 
-        chunks = Chunks.open(self.cache.entry("sentences", self._recipe(corpus, "test"), build))
-        self._check_keys(corpus, Counter(chunks.counts))
-        return chunks
+        return Chunks.open(self.cache.entry("sentences", self._recipe(corpus, "test"), build))
 
     def _recipe(self, corpus: Corpus, use: str) -> dict[str, object]:
         if unknown := [word for word in corpus.lemmas or () if not self.inventory.candidates(word)]:

@@ -7,7 +7,7 @@ from lmms_pl.building.training import TrainingSet
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.corpus import Corpus
 from lmms_pl.corpora.semcor import SemCor
-from lmms_pl.errors import DataError
+from lmms_pl.errors import ConfigError, DataError
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,16 @@ class Validation:
     data: Corpus | None = None
 
     def holds_out(self, corpus: Corpus) -> bool:
-        """Whether the text that is scored on is a part of this corpus."""
-        return self.data is None and corpus.fingerprint == self.corpus.fingerprint
+        """Whether the text that is scored on is this corpus's every tenth document."""
+        if self.data is not None:
+            return False
+        same = corpus.fingerprint == self.corpus.fingerprint
+        if not same and corpus.has_semcor and self.corpus.has_semcor:
+            raise ConfigError(
+                f"{corpus.name} contains the held-out documents of {self.corpus.name}, so it "
+                "cannot be scored on them. Set validation=masc."
+            )
+        return same
 
     def training(self, scanner: Scanner) -> TrainingSet:
         main, held_out = scanner.training(self.corpus)

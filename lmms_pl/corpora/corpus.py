@@ -5,10 +5,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 from lmms_pl.corpora.sentence import Sentence
+from lmms_pl.errors import DataError
 from lmms_pl.inventory.keys import normal_lemma
 from lmms_pl.storage.cache import digest, digest_files
+from lmms_pl.storage.folders import user_path
 
 
 @dataclass(kw_only=True)
@@ -22,6 +25,8 @@ class Corpus(ABC):
 
     lemmas: Collection[str] | None = None
     with_semcor: bool = False
+
+    has_semcor: ClassVar[bool] = False  # whether its text includes SemCor's
 
     def __post_init__(self) -> None:
         if self.lemmas is not None:
@@ -54,3 +59,24 @@ class Corpus(ABC):
         lemmas = set(self.lemmas)
         for sentence in self.read():
             yield replace(sentence, targets=[t for t in sentence.targets if t.lemma in lemmas])
+
+
+@dataclass
+class FileCorpus(Corpus):
+    """A corpus that is named by the path of one file."""
+
+    path: Path
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.path = user_path(self.path)
+        if not self.path.is_file():
+            cause = "is a folder, not a file" if self.path.is_dir() else "does not exist"
+            raise DataError(f"{self.path} {cause}.")
+
+    @property
+    def name(self) -> str:
+        return self.path.stem.removesuffix(".data")
+
+    def files(self) -> list[Path]:
+        return [self.path]

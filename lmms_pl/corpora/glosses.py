@@ -7,7 +7,7 @@ from lmms_pl.inventory.inventory import Inventory
 
 
 def gloss_sentences(inventory: Inventory, senses: Iterable[int]) -> Iterator[Sentence]:
-    """`lemma - lemma1 , lemma2 - definition` for each sense.
+    """`lemma - lemma1 , lemma2 - definition` for each sense. A synset has no first lemma.
 
     Each has two targets: the whole gloss, and then the lemma at its head.
     """
@@ -16,9 +16,10 @@ def gloss_sentences(inventory: Inventory, senses: Iterable[int]) -> Iterator[Sen
     for sense in senses:
         synset = inventory.synset_of[sense]
         sentence = Sentence(inventory.keys[sense], 0)
-        head = sentence.add(inventory.lemmas[sense])
-        synonyms = " , ".join(inventory.synonyms[synset].split())
-        sentence.add(f"- {synonyms} -")
+        lemma, synonyms = inventory.lemmas[sense], inventory.synonyms[synset].split()
+        listed = " , ".join(synonyms)
+        sentence.add(f"{lemma} - {listed} -" if lemma else f"{listed} -")
+        head = 0, len((lemma or synonyms[0]).replace("_", " ").split())
         sentence.words += word_tokenize(inventory.definitions[synset], preserve_line=True)
         sentence.targets = [Target(0, len(sentence.words)), Target(*head)]
         yield sentence

@@ -3,34 +3,19 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from lmms_pl.corpora.corpus import Corpus
+from lmms_pl.corpora.corpus import FileCorpus
 from lmms_pl.corpora.keyfiles import key_lines, repeated_id
 from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.corpora.xml import Element, attribute, elements
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.keys import normal_lemma, pos_of_tag
-from lmms_pl.storage.folders import user_path
 
 
-@dataclass
-class Raganato(Corpus):
+class Raganato(FileCorpus):
     """Without the gold file, targets have no keys."""
-
-    path: Path
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.path = user_path(self.path)
-        if not self.path.is_file():
-            raise DataError(f"There is no file {self.path}. Name an X.data.xml file.")
-
-    @property
-    def name(self) -> str:
-        return self.path.stem.removesuffix(".data")
 
     @property
     def gold_path(self) -> Path:

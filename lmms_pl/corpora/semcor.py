@@ -15,6 +15,8 @@ from lmms_pl.storage.sources import SOURCES
 
 
 class SemCor(Corpus):
+    has_semcor = True
+
     @property
     def name(self) -> str:
         return "SemCor"

@@ -15,7 +15,7 @@ from safetensors import SafetensorError
 from transformers.utils.logging import set_tqdm_hook
 
 from lmms_pl.errors import ConfigError, DataError, DownloadError, check_count
-from lmms_pl.storage.cache import digest_files
+from lmms_pl.storage.cache import digest, digest_files
 from lmms_pl.storage.folders import config_folder, user_path
 
 # XLNet has no limit of its own, and was trained on this many subwords.
@@ -65,6 +65,13 @@ class Model:
                 return digest_files(sorted(filter(Path.is_file, Path(self.name).iterdir())))
             config = hf_hub_download(self.name, "config.json", revision=self.revision)
             return Path(config).parent.name
+
+    @cached_property
+    def signature(self) -> str:
+        """A digest of a sample of every weight. Copies share it, whatever their name or version."""
+        network = self.load_weights(torch.bfloat16)
+        weights = (weight for name, weight in network.named_parameters() if "pooler" not in name)
+        return digest(sorted(weight.flatten()[:64].tolist() for weight in weights))
 
     @cached_property
     def config(self) -> Any:

@@ -1,16 +1,16 @@
 """A sense inventory as flat arrays."""
 
 from collections import defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from safetensors.numpy import load_file, save_file
 
-from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma, normal_synset
 from lmms_pl.storage.files import read_json, write_json
 
 Ids = NDArray[np.int64]
@@ -30,6 +30,8 @@ class Inventory:
     lemmas: list[str]  # [senses], with the capitals that the synset gives them
     synset_of: Ids  # [senses]
 
+    synset_names: list[str]  # [synsets], such as `bank.n.01`
+    offsets: list[str]  # [synsets], such as `09213565n`
     synonyms: list[str]  # [synsets], each one's lemmas, with spaces between
     definitions: list[str]  # [synsets]
     pos_of: Ids  # [synsets], into PARTS_OF_SPEECH
@@ -41,10 +43,36 @@ class Inventory:
         """Each sense key's id."""
         return {key: sense for sense, key in enumerate(self.keys)}
 
+    def synset(self, label: str) -> int | None:
+        """The synset with this name or offset."""
+        return self._synset_ids.get(normal_synset(label))
+
+    def senses_in(self, synsets: ArrayLike) -> list[int]:
+        """All the senses of these synsets, in order."""
+        return np.flatnonzero(np.isin(self.synset_of, synsets)).tolist()
+
+    def by_synset(self) -> Self:
+        """The inventory in which each synset is a single sense, with no lemma of its own.
+
+        Whatever makes vectors for senses makes them for synsets from this one.
+        """
+        return replace(
+            self,
+            fingerprint=f"{self.fingerprint}-synsets",
+            keys=self.synset_names,
+            lemmas=[""] * len(self.synset_names),
+            synset_of=np.arange(len(self.synset_names)),
+        )
+
     def candidates(self, lemma: str, pos: str | None = None) -> list[int]:
         """A word's senses in order, in one part of speech or in all."""
         senses = self._senses_of_lemma.get(normal_lemma(lemma), [])
         return [s for s in senses if pos in (None, PARTS_OF_SPEECH[self.pos_of[self.synset_of[s]]])]
+
+    @cached_property
+    def _synset_ids(self) -> dict[str, int]:
+        labels = (*enumerate(self.synset_names), *enumerate(self.offsets))
+        return {normal_synset(label): synset for synset, label in labels}
 
     @cached_property
     def _senses_of_lemma(self) -> dict[str, list[int]]:

@@ -1,10 +1,11 @@
-"""The spellings of sense keys, lemmas and parts of speech."""
+"""The spellings of sense keys, synsets, lemmas and parts of speech."""
 
 import re
 
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 
 _SENSE_KEY = re.compile(r"(\S+)%([1-5])(:\d\d:\d\d:)([^:]*):(\d*)")
+_OFFSET = re.compile(r"(?:wn:)?(\d{1,8})-?([nvasr])")
 _ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)")
 _POS_OF_DIGIT = dict(zip("12345", (*PARTS_OF_SPEECH, "adj"), strict=True))
 _POS_OF_TAG = {
@@ -33,6 +34,17 @@ def normal_key(key: str) -> str:
     lemma, digit, numbers, head, head_number = match.groups()
     # Only a satellite names a head, but some corpora give it the digit of a plain adjective.
     return f"{lemma}%{'5' if head else digit}{numbers}{head}:{head_number}"
+
+
+def normal_synset(label: str) -> str:
+    """One spelling for a synset's name, and one for its offset.
+
+    >>> [normal_synset(label) for label in ("Bank.n.01", "wn:09213565n", "14358-s")]
+    ['bank.n.01', '09213565n', '00014358a']
+    """
+    label = label.strip().lower()
+    match = _OFFSET.fullmatch(label)
+    return f"{int(match[1]):08}{match[2].replace('s', 'a')}" if match else label
 
 
 def normal_lemma(lemma: str) -> str:

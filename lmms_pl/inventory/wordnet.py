@@ -6,7 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,7 +17,7 @@ from lmms_pl.errors import DataError
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, pos_of_tag
 from lmms_pl.storage.cache import Cache, digest, digest_files
-from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.downloads import fetch, locate
 from lmms_pl.storage.sources import SOURCES
 
 log = logging.getLogger(__name__)
@@ -26,6 +26,11 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class WordNet:
     """Princeton WordNet 3.0, as NLTK ships it."""
+
+    @property
+    def at_hand(self) -> bool:
+        """Whether it loads without a download."""
+        return locate(SOURCES["wordnet"]) is not None
 
     def load(self, cache: Cache) -> Inventory:
         path = fetch(SOURCES["wordnet"])
@@ -36,7 +41,8 @@ class WordNet:
             with _nltk_reader(path, scratch=folder) as reader:
                 _walk(reader).save(folder)
 
-        return Inventory.load(cache.entry("inventory", {"wordnet": digest_files(files)}, build))
+        recipe = {"wordnet": digest_files(files), "fields": [f.name for f in fields(Inventory)]}
+        return Inventory.load(cache.entry("inventory", recipe, build))
 
 
 @contextmanager
@@ -97,6 +103,8 @@ def _walk(reader: Any) -> Inventory:
         keys=keys,
         lemmas=[sense.name() for sense in senses.values()],
         synset_of=np.array([synset_ids[sense.synset()] for sense in senses.values()]),
+        synset_names=[synset.name() for synset in synsets],
+        offsets=[f"{s.offset():08}{s.pos().replace('s', 'a')}" for s in synsets],
         synonyms=synonyms,
         definitions=definitions,
         pos_of=np.array([PARTS_OF_SPEECH.index(pos_of_tag(s.pos())) for s in synsets]),

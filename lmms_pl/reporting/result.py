@@ -27,6 +27,13 @@ class Result:
     files: dict[str, str] = field(default_factory=dict)  # by their paths in the run folder
     notes: list[str] = field(default_factory=list)
 
+    def score(self, fraction: float | None, *name: object) -> float | None:
+        """Record a score under its key, unless it is undefined, and give it back in percent."""
+        if fraction is None:
+            return None
+        self.metrics[metric_key(*name)] = 100 * fraction
+        return 100 * fraction
+
 
 def metric_key(*parts: object) -> str:
     """A key of nothing but letters, digits, `_` and `/`, which W&B can sort and filter.

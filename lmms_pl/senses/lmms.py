@@ -47,7 +47,7 @@ class Lmms:
         if self.glosses == "only":
             origins = torch.full(senses.shape, Origin.GLOSS, dtype=torch.uint8)
             vectors = evidence.glosses(senses, weights)
-            return SenseTable(senses, normalize(vectors), origins, weights)
+            return SenseTable(evidence.inventory, senses, _unit(vectors), origins, weights)
 
         annotated, centroids = evidence.centroids(weights[None])
         vectors, origins = propagate(evidence.inventory, annotated, centroids[0], senses)
@@ -55,6 +55,11 @@ class Lmms:
             glosses = evidence.glosses(senses, weights)
             alone = origins == Origin.NONE
             vectors[alone], origins[alone] = glosses[alone], Origin.GLOSS
-            parts = normalize(vectors), normalize(glosses)
-            vectors = torch.cat(parts, dim=1) if self.glosses == "concat" else torch.add(*parts)
-        return SenseTable(senses, normalize(vectors), origins, weights)
+            parts = _unit(vectors), _unit(glosses)
+            vectors = torch.cat(parts, dim=1) if self.glosses == "concat" else vectors.add_(glosses)
+        return SenseTable(evidence.inventory, senses, _unit(vectors), origins, weights)
+
+
+def _unit(vectors: Tensor) -> Tensor:
+    """In place, since a large model's vectors for all of WordNet take gigabytes."""
+    return normalize(vectors, out=vectors)

@@ -1,23 +1,31 @@
-"""Choosing among a word's candidate senses."""
+"""Choosing and ranking senses by their nearness to a word."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 # Propagated senses share vectors, and rounding must not be what decides between them.
 _TIE = 1e-6
 
+# The score of a sense that has no vector, far below any cosine.
+NO_VECTOR = -100.0
+
 
 def nearest_candidates(
-    queries: Tensor, vectors: Tensor, candidates: Sequence[Sequence[int]]
+    queries: Tensor,
+    vectors: Tensor,
+    candidates: Sequence[Sequence[int]],
+    prior: Tensor | None = None,
 ) -> list[int | None]:
     """For each query, the nearest of its candidates by cosine. A tie goes to the earlier one.
 
     Args:
         queries: `[queries, dimension]`.
-        vectors: `[rows, dimension]`, of unit length. Zeros stand for no vector, and rank last.
+        vectors: `[rows, dimension]`. Zeros stand for no vector, and rank last.
         candidates: for each query, rows of `vectors`. With none, its answer is None.
+        prior: `[rows]`, added to the cosines.
 
     >>> vectors = torch.tensor([[1.0, 0.0], [0.0, 1.0], [0.0, 1.0]])
     >>> nearest_candidates(torch.tensor([[1.0, 3.0]] * 3), vectors, [[0, 2, 1], [0], []])
@@ -27,9 +35,31 @@ def nearest_candidates(
     if not places:
         return [None] * len(candidates)
     query, rank, row = torch.tensor(places, device=queries.device).T
-    compared = vectors[row]
-    cosines = torch.linalg.vecdot(torch.nn.functional.normalize(queries)[query], compared)
+    compared = normalize(vectors[row].float())
+    cosines = torch.linalg.vecdot(normalize(queries)[query], compared)
+    if prior is not None:
+        cosines += prior[row]
     scores = queries.new_full((len(queries), int(rank.max()) + 1), -torch.inf)
-    scores[query, rank] = cosines.where(compared.any(dim=1), -2.0)
-    best = (scores >= scores.amax(dim=1, keepdim=True) - _TIE).byte().argmax(dim=1)
+    scores[query, rank] = cosines.where(compared.any(dim=1), NO_VECTOR)
+    best = first_best(scores)
     return [rows[i] if rows else None for rows, i in zip(candidates, best.tolist(), strict=True)]
+
+
+def first_best(scores: Tensor) -> Tensor:
+    """For `[queries, columns]`, the column with the best score. A tie goes to the earlier one."""
+    return (scores >= scores.amax(dim=1, keepdim=True) - _TIE).byte().argmax(dim=1)
+
+
+def best_rank(scores: Tensor, columns: Sequence[int]) -> int:
+    """The best rank, from 1, that any of these has in `[columns]`. Ties go to earlier columns.
+
+    >>> best_rank(torch.tensor([0.5, 0.9, 0.5, 0.5, 0.1]), [4, 2])
+    3
+    """
+
+    def rank(column: int) -> int:
+        own = float(scores[column])
+        ahead = (scores[:column] >= own - _TIE).sum() + (scores[column:] > own + _TIE).sum()
+        return 1 + int(ahead)
+
+    return min(map(rank, columns))

@@ -1,6 +1,5 @@
 """Profiles: one weight for each layer, the embedding layer first."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +8,7 @@ import torch
 from torch import Tensor
 
 from lmms_pl.errors import ConfigError, DataError, check_choice
-from lmms_pl.storage.files import numbered_lines
+from lmms_pl.storage.files import numbered_lines, parse_number
 from lmms_pl.storage.folders import user_path
 
 # The two probes, each with the temperature that the paper recommends for its scores.
@@ -100,15 +99,7 @@ def last_four(name: str, layers: int) -> Tensor:
 
 def read_weights(path: Path, layers: int) -> Tensor:
     """A file as the LMMS authors publish them: a weight on each line, the last layer first."""
-    weights = []
-    for number, line in numbered_lines(path):
-        try:
-            weight = float(line)
-        except ValueError:
-            weight = math.nan
-        if not torch.tensor(weight).isfinite():
-            raise DataError(f"{path}, line {number}: {line[:40]!r} is not a number such as 0.25.")
-        weights.append(weight)
+    weights = [parse_number(line, path, number) for number, line in numbered_lines(path)]
     if len(weights) != layers:
         raise DataError(
             f"{path} has {len(weights)} weights, but this model needs {layers}: "

@@ -10,14 +10,15 @@ from lmms_pl.inventory.inventory import Inventory
 
 
 class Origin(IntEnum):
-    """What a sense's vector rests on, from the best evidence to none."""
+    """What a sense's vector rests on, from the best evidence to none. Stored tables hold these."""
 
     ANNOTATED = 0
     SYNSET = 1
     HYPERNYM = 2
     LEXNAME = 3
     GLOSS = 4
-    NONE = 5
+    IMPORTED = 5
+    NONE = 6
 
 
 class _Known(NamedTuple):

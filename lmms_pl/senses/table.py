@@ -1,46 +1,106 @@
 """Sense vectors, with what is needed to compare words against them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
+from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.senses.neighbours import nearest_candidates
 from lmms_pl.senses.propagation import Origin
 
+LEVELS = ("sensekey", "synset", "synset-indirect")
 
-class _Place(NamedTuple):
-    row: int
-    inferred: bool
+# Work on a whole table goes this many rows at a time, so that no float32 copy of it is made.
+BLOCK_ROWS = 8192
+
+
+class Affine(NamedTuple):
+    matrix: Tensor  # [dimension, width]
+    bias: Tensor  # [width]
 
 
 @dataclass(frozen=True, eq=False)
 class SenseTable:
-    """Vectors for some or all of an inventory's senses."""
+    """Vectors for some or all of an inventory's senses, or of its synsets.
 
-    senses: Tensor  # [senses], inventory ids
-    vectors: Tensor  # [senses, width], of unit length
-    origins: Tensor  # [senses], values of Origin
+    Callers speak of senses at either level: in a table of synsets, a sense has its synset's row.
+    """
+
+    inventory: Inventory
+    ids: Tensor  # [rows], of senses or of synsets, ascending
+    vectors: Tensor  # [rows, width], of unit length; zeros where there is none
+    origins: Tensor  # [rows], values of Origin
     weights: Tensor  # [layers]
+    level: str = "sensekey"
+    query_map: Affine | None = None
+    prior: Tensor | None = None  # [rows], added to cosines
+    temperature: float | None = None  # turns scores into probabilities
+
+    @property
+    def labels(self) -> list[str]:
+        """Each row's sense key, or its synset's name."""
+        inventory = self.inventory
+        names = inventory.keys if self.level == "sensekey" else inventory.synset_names
+        return [names[i] for i in self.ids.tolist()]
+
+    def rows(self, senses: Sequence[int]) -> list[int]:
+        ids = senses if self.level == "sensekey" else self.inventory.synset_of[[*senses]].tolist()
+        return [self._rows[i] for i in ids]
+
+    def unit_vectors(self, rows: Tensor | Sequence[int]) -> Tensor:
+        """In float32, and scaled again: in float16 a length can be further off than two cosines."""
+        return normalize(self.vectors[torch.as_tensor(rows)].float())
+
+    def pool(self, states: Tensor) -> Tensor:
+        """From words' vectors `[layers, words, dimension]` to `[words, dimension]`."""
+        pooled: Tensor = torch.tensordot(self.weights, states, dims=1)
+        return pooled
 
     def queries(self, states: Tensor) -> Tensor:
         """Words' vectors `[layers, words, dimension]`, brought into the table's space."""
-        pooled: Tensor = torch.tensordot(self.weights, states, dims=1)
+        pooled = self.pool(states)
+        if self.query_map is not None:
+            return pooled @ self.query_map.matrix + self.query_map.bias
         # A table of concatenated vectors meets the word once in each of its parts.
         return pooled.repeat(1, self.vectors.shape[1] // pooled.shape[1])
 
     def disambiguate(self, states: Tensor, candidates: Sequence[Sequence[int]]) -> list[int | None]:
         """Each word's nearest candidate. Ties go to annotated senses, then by the given order."""
-        places = self._places
-        ordered = [sorted(word, key=lambda sense: places[sense].inferred) for word in candidates]
-        rows = [[places[sense].row for sense in word] for word in ordered]
-        nearest = nearest_candidates(self.queries(states), self.vectors, rows)
-        return [None if row is None else int(self.senses[row]) for row in nearest]
+        senses = [dict(zip(self.rows(word), word, strict=True)) for word in candidates]
+        rows = [sorted(word, key=self._inferred.__getitem__) for word in senses]
+        nearest = nearest_candidates(self.queries(states), self.vectors, rows, self.prior)
+        return [None if r is None else word[r] for word, r in zip(senses, nearest, strict=True)]
+
+    def averaged_by_synset(self) -> Self:
+        """Indirect synset vectors: the mean of the senses that this table has of each synset."""
+        synsets = torch.from_numpy(self.inventory.synset_of)[self.ids]
+        ids, groups = synsets.unique(return_inverse=True)
+        sums = torch.zeros(len(ids), self.vectors.shape[1])
+        for rows in torch.arange(len(groups)).split(BLOCK_ROWS):
+            sums.index_add_(0, groups[rows], self.unit_vectors(rows))
+
+        def reduced(values: Tensor, how: str) -> Tensor:
+            empty = values.new_empty(len(ids))
+            return empty.scatter_reduce_(0, groups, values, how, include_self=False)
+
+        return replace(
+            self,
+            ids=ids,
+            vectors=normalize(sums, out=sums).to(self.vectors.dtype),
+            origins=reduced(self.origins, "amin"),
+            level="synset-indirect",
+            prior=None if self.prior is None else reduced(self.prior, "mean"),
+        )
 
     @cached_property
-    def _places(self) -> dict[int, _Place]:
-        pairs = zip(self.senses.tolist(), (self.origins != Origin.ANNOTATED).tolist(), strict=True)
-        return {sense: _Place(row, inferred) for row, (sense, inferred) in enumerate(pairs)}
+    def _rows(self) -> dict[int, int]:
+        return {i: row for row, i in enumerate(self.ids.tolist())}
+
+    @cached_property
+    def _inferred(self) -> list[bool]:
+        return (self.origins != Origin.ANNOTATED).tolist()

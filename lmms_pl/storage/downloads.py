@@ -1,6 +1,7 @@
 """Finding a data set on this machine, or else downloading it."""
 
 import logging
+import shutil
 import sys
 import zipfile
 from collections.abc import Iterator
@@ -33,9 +34,10 @@ def fetch(source: Source) -> Path:
             if not locate(source):
                 _download(source, folder)
     except (OSError, ValueError, zipfile.BadZipFile) as error:
+        wanted = " and ".join(str(folder / landmark) for landmark in source.landmarks)
         raise DownloadError(
             f"Could not download {source.title}: {_cause(error)}.\n"
-            f"Get it from {source.url} and unzip it, so that its top folder becomes {folder}"
+            f"Get it from {source.url} and put its files where they give {wanted}"
         ) from error
     return folder
 
@@ -60,16 +62,26 @@ def _download(source: Source, folder: Path) -> None:
     log.info("Downloading %s (%s; %s)", source.title, source.makers, source.terms)
     pooch.get_logger().setLevel(logging.WARNING)
     with staged(folder) as draft:
-        archive = pooch.retrieve(
-            source.url, source.checksum, "archive", draft.parent, progressbar=sys.stderr.isatty()
+        draft.mkdir()
+        file = pooch.retrieve(
+            source.url, source.checksum, "download", draft.parent, progressbar=sys.stderr.isatty()
         )
-        unzipped = draft.with_name("unzipped")
-        with zipfile.ZipFile(archive) as files:
-            files.extractall(unzipped)
-        tops = [path for path in unzipped.glob("*/") if path.name != "__MACOSX"]
-        if len(tops) != 1:
-            raise ValueError("the archive does not have one top folder")
-        tops[0].rename(draft)
+        if source.url.endswith(".zip"):
+            _unzip(Path(file), source.landmarks, draft)
+        else:
+            Path(file).rename(draft / source.landmarks[0])
+
+
+def _unzip(archive: Path, landmarks: tuple[str, ...], folder: Path) -> None:
+    """Take the part of the archive that holds each landmark, however deep it lies."""
+    unzipped = archive.with_name("unzipped")
+    with zipfile.ZipFile(archive) as files:
+        files.extractall(unzipped)
+    for landmark in landmarks:
+        found = min(unzipped.rglob(landmark), key=lambda path: len(path.parts), default=None)
+        if found is None:
+            raise ValueError(f"the archive has no {landmark}")
+        shutil.copytree(found.parents[landmark.count("/")], folder, dirs_exist_ok=True)
 
 
 def _cause(error: BaseException) -> str:

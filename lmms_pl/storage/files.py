@@ -1,13 +1,17 @@
 """Reading users' text files, and writing files whole or not at all."""
 
 import json
+import math
+import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from lmms_pl.errors import DataError
+from lmms_pl.errors import ConfigError, DataError
+
+_FLOAT32_MAX = 3.4e38
 
 
 @contextmanager
@@ -21,9 +25,28 @@ def staged(path: Path) -> Iterator[Path]:
     scratch.mkdir(parents=True)
     try:
         yield scratch / path.name
+        if path.is_dir() and (scratch / path.name).is_dir():
+            path.rename(scratch / f"{path.name}.old")
         (scratch / path.name).replace(path)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def check_output(path: Path, contents: Collection[str] | None = None) -> None:
+    """Refuse, before any work is spent on it, an output that `staged` cannot or must not replace.
+
+    Args:
+        contents: for a folder, the names of all that it will hold.
+    """
+    if path.exists() and path.is_dir() != (contents is not None):
+        kinds = ("a folder", "a file") if path.is_dir() else ("a file", "a folder")
+        raise ConfigError("output={} is {}, and this task writes {}.".format(path, *kinds))
+    if foreign := [file for file in path.glob("**/*") if file.name not in (contents or ())]:
+        name = foreign[0].relative_to(path)
+        raise ConfigError(f"output={path} holds other files, such as {name}. Name a new folder.")
+    parent = next(folder for folder in path.absolute().parents if folder.exists())
+    if not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise ConfigError(f"output={path} cannot be written: {parent} is not a writable folder.")
 
 
 def write_text(path: Path, text: str) -> None:
@@ -48,3 +71,13 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
         raise DataError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def parse_number(text: str, path: Path, line: int) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not abs(number) < _FLOAT32_MAX:
+        raise DataError(f"{path}, line {line}: {text[:40]!r} is not a number such as 0.25.")
+    return number

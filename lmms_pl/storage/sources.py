@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    """A data set that its makers publish as a zip archive with one top folder."""
+    """A data set that its makers publish as a zip archive, or as one file."""
 
     title: str
     makers: str
     terms: str
     url: str
-    folder: str  # where that top folder goes, under the data folder
+    folder: str  # under the data folder
+    landmarks: tuple[str, ...]  # files in that folder, by which its part of an archive is known
     checksum: str | None = None  # "algorithm:hex", where the makers' archive has a known one
 
 
 _NLTK = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora"
+_LMMS = "https://raw.githubusercontent.com/danlou/LMMS/65f5829a5c9d91a0c46db3633ddf3beb8a0af4e1"
 
 SOURCES = {
     "wordnet": Source(
@@ -24,6 +26,7 @@ SOURCES = {
         terms="WordNet licence",
         url=f"{_NLTK}/wordnet.zip",
         folder="nltk_data/corpora/wordnet",
+        landmarks=("data.noun",),
     ),
     "semcor": Source(
         title="SemCor 3.0",
@@ -31,6 +34,7 @@ SOURCES = {
         terms="WordNet licence",
         url=f"{_NLTK}/semcor.zip",
         folder="nltk_data/corpora/semcor",
+        landmarks=("brown1/tagfiles/br-a01.xml",),
     ),
     "wsd-framework": Source(
         title="WSD Evaluation Framework",
@@ -38,6 +42,7 @@ SOURCES = {
         terms="research use",
         url="http://lcl.uniroma1.it/wsdeval/data/WSD_Evaluation_Framework.zip",
         folder="WSD_Evaluation_Framework",
+        landmarks=("Evaluation_Datasets/ALL/ALL.data.xml",),
     ),
     "masc": Source(
         title="MASC with word senses",
@@ -46,5 +51,49 @@ SOURCES = {
         url="https://github.com/google-research-datasets/word_sense_disambigation_corpora"
         "/archive/894bf257296d1994df55c17fde0b09192644c74f.zip",
         folder="masc_google",
+        landmarks=("manual_map.txt",),
+    ),
+    "wic": Source(
+        title="WiC",
+        makers="Pilehvar and Camacho-Collados",
+        terms="CC BY-NC 4.0",
+        url="https://pilehvar.github.io/wic/package/WiC_dataset.zip",
+        folder="WiC_dataset",
+        landmarks=("dev/dev.data.txt",),
+        checksum="sha256:f1a2fb67d903c5b9b1180f1035d4228f7c0254e8f5f868d556235457046bd4b2",
+    ),
+    "cosimlex": Source(
+        title="CoSimLex",
+        makers="Armendariz et al.",
+        terms="GPL-3.0",
+        url="https://www.clarin.si/repository/xmlui/bitstream/handle/11356/1308/cosimlex_en.csv",
+        folder="cosimlex",
+        landmarks=("cosimlex_en.csv",),
+    ),
+    "scws": Source(
+        title="SCWS",
+        makers="Huang, Socher, Manning and Ng",
+        terms="no terms stated",
+        url=f"{_LMMS}/external/scws/ratings.txt",
+        folder="SCWS",
+        landmarks=("ratings.txt",),
+    ),
+    "semeval2017": Source(
+        title="SemEval-2017 Task 2",
+        makers="Camacho-Collados et al.",
+        terms="no terms stated",
+        url="http://alt.qcri.org/semeval2017/task2/data/uploads/semeval2017-task2.zip",
+        folder="semeval2017_task2",
+        landmarks=("en.test.data.txt", "en.test.gold.txt"),
+        checksum="sha1:b29860553f98b057303815817dfb60b9fe79cfba",
+    ),
+    "coarsewsd20-nshot": Source(
+        title="CoarseWSD-20, few-shot sets",
+        makers="Loureiro, Rezaee, Pilehvar and Camacho-Collados",
+        terms="CC BY-NC 4.0",
+        url="https://github.com/danlou/bert-disambiguation"
+        "/archive/d8728bc5f0bbd2a14cdeb19aa71844fb89a31cb6.zip",
+        folder="CoarseWSD-20_nshot",
+        landmarks=("set1/bank_10/train.data.txt",),
     ),
 }

@@ -8,6 +8,7 @@ from lmms_pl.reporting.result import Result
 
 if TYPE_CHECKING:
     from lmms_pl.building.builder import Builder
+    from lmms_pl.senses.table import SenseTable
 
 
 class Task(ABC):
@@ -32,6 +33,14 @@ class ModelTask(Task):
 
     @abstractmethod
     def evaluate(self) -> Result: ...
+
+    def title(self, task: str, purpose: str, table: "SenseTable") -> str:
+        """A heading that tells apart the runs of a sweep."""
+        builder = self.builder
+        options = [f"{option} {value}" for option, value in builder.made_with(purpose).items()]
+        options += [f"level {table.level}"] * (table.level != "sensekey")
+        options += [f"from {builder.table_folder}"] * (builder.stored is not None)
+        return f"{task} with {builder.model.short_name}: {', '.join(options)}"
 
     def run(self) -> Result:
         passes = self.builder.passes

@@ -1,0 +1,9 @@
+# @package _global_
+defaults:
+  - override /logger: none
+
+task:
+  _target_: lmms_pl.tasks.import_.Import
+  builder: ${builder}
+  input: ${input}
+  output: ${output}

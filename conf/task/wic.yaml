@@ -1,0 +1,4 @@
+_target_: lmms_pl.tasks.wic.Wic
+builder: ${builder}
+split: dev  # or train, test
+data: null  # an X.data.txt file in place of the split, with or without X.gold.txt beside it

@@ -1,0 +1,85 @@
+"""A table's vectors in the formats that other programs read."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH
+from lmms_pl.senses.propagation import Origin
+from lmms_pl.senses.table import SenseTable
+
+PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
+
+_PROJECTOR_CONFIG = """\
+embeddings {
+  tensor_name: "senses"
+  tensor_path: "vectors.tsv"
+  metadata_path: "metadata.tsv"
+}
+"""
+
+
+def exported_rows(table: SenseTable) -> list[int]:
+    """Those that have a vector. Annotated senses come first, for programs that read only a part."""
+    order = (table.origins != Origin.ANNOTATED).byte().argsort(stable=True)
+    return order[table.origins[order] != Origin.NONE].tolist()
+
+
+def write_word2vec_text(table: SenseTable, path: Path) -> None:
+    labels, rows = table.labels, exported_rows(table)
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.write(f"{len(rows)} {table.vectors.shape[1]}\n")
+        for row, numbers in zip(rows, _spelled(table, rows), strict=True):
+            file.write(f"{labels[row]} {' '.join(numbers)}\n")
+
+
+def write_word2vec_binary(table: SenseTable, path: Path) -> None:
+    labels, rows, vectors = table.labels, exported_rows(table), _halves(table)
+    with path.open("wb") as file:
+        file.write(f"{len(rows)} {vectors.shape[1]}\n".encode())
+        for row in rows:
+            file.write(f"{labels[row]} ".encode() + vectors[row].astype("<f4").tobytes() + b"\n")
+
+
+def write_projector(table: SenseTable, folder: Path) -> None:
+    """A folder for `tensorboard --logdir`."""
+    folder.mkdir()
+    vectors, metadata, config = (folder / name for name in PROJECTOR_FILES)
+    rows = exported_rows(table)
+    with vectors.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines("\t".join(numbers) + "\n" for numbers in _spelled(table, rows))
+    with metadata.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines("\t".join(cells) + "\n" for cells in _metadata(table, rows))
+    config.write_text(_PROJECTOR_CONFIG, encoding="utf-8")
+
+
+def _metadata(table: SenseTable, rows: list[int]) -> Iterator[list[str]]:
+    inventory, labels, origins = table.inventory, table.labels, table.origins.tolist()
+    ids = table.ids.numpy()
+    synsets = inventory.synset_of[ids] if table.level == "sensekey" else ids
+    yield ["label", "synset", "part of speech", "origin", "gloss"]
+    for row in rows:
+        synset = synsets[row]
+        yield [
+            labels[row],
+            inventory.synset_names[synset],
+            PARTS_OF_SPEECH[inventory.pos_of[synset]],
+            Origin(origins[row]).name.lower(),
+            " ".join(inventory.definitions[synset].split()),
+        ]
+
+
+def _halves(table: SenseTable) -> NDArray[np.float16]:
+    return table.vectors.to(torch.float16).numpy()
+
+
+def _spelled(table: SenseTable, rows: list[int]) -> Iterator[list[str]]:
+    """There are only 65,536 float16 values, so each is spelled once. Five digits give it back."""
+    every_value = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    spellings = np.array([f"{value:.5g}" for value in every_value.tolist()], dtype=object)
+    bits = _halves(table).view(np.uint16)
+    for row in rows:
+        yield spellings[bits[row]].tolist()

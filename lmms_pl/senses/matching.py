@@ -1,0 +1,57 @@
+"""Matching words against every row of a table, in blocks, so that memory stays bounded."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from lmms_pl.senses.neighbours import NO_VECTOR, best_rank, first_best
+from lmms_pl.senses.propagation import Origin
+from lmms_pl.senses.table import BLOCK_ROWS, SenseTable
+
+
+class Match(NamedTuple):
+    row: int  # the nearest
+    rank: int | None  # of the nearest gold row, from 1
+
+
+class Matcher:
+    """Ties go to annotated senses, and then by the inventory's order.
+
+    Args:
+        most_scores: how many scores may be in memory at once.
+    """
+
+    def __init__(self, table: SenseTable, most_scores: int = 2**26) -> None:
+        self.table = table
+        self.words_at_once = max(1, most_scores // len(table.ids))
+        self.row_of_column = (table.origins != Origin.ANNOTATED).byte().argsort(stable=True)
+        self.column_of_row = self.row_of_column.argsort()
+        self.bonus = torch.where(table.origins == Origin.NONE, NO_VECTOR, 0.0)
+        if table.prior is not None:
+            self.bonus += table.prior
+
+    def nearest(self, states: Tensor) -> list[int]:
+        """The nearest row to each of `[layers, words, dimension]`."""
+        return [match.row for match in self.match(states, [()] * states.shape[1])]
+
+    def match(self, states: Tensor, gold: Sequence[Sequence[int]]) -> Iterator[Match]:
+        """Each word's nearest row, and the rank of its `gold` rows if it has any."""
+        queries = normalize(self.table.queries(states))
+        for start in range(0, len(queries), self.words_at_once):
+            part = slice(start, start + self.words_at_once)
+            scores = self._scores(queries[part])
+            nearest = self.row_of_column[first_best(scores)].tolist()
+            for row, own, right in zip(nearest, scores, gold[part], strict=True):
+                columns = self.column_of_row[list(right)].tolist()
+                yield Match(row, best_rank(own, columns) if columns else None)
+
+    def _scores(self, queries: Tensor) -> Tensor:
+        """`[queries, columns]`."""
+        scores = queries.new_empty(len(queries), len(self.row_of_column))
+        blocks = self.row_of_column.split(BLOCK_ROWS)
+        for rows, block in zip(blocks, scores.split(BLOCK_ROWS, dim=1), strict=True):
+            block.copy_(torch.addmm(self.bonus[rows], queries, self.table.unit_vectors(rows).T))
+        return scores

@@ -1,0 +1,139 @@
+"""A sense table as a folder that stands alone. `docs/tables.md` states the format.
+
+Every later release must open what this one writes: change the format only with a migration.
+"""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from lmms_pl.errors import DataError
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.senses.table import LEVELS, Affine, SenseTable
+from lmms_pl.storage.files import read_json, staged, write_json
+
+FORMAT = 1
+
+CONTENTS = ("table.json", "table.safetensors", "inventory", "text.json", "arrays.safetensors")
+
+_DAMAGE = (OSError, ValueError, KeyError, TypeError, SafetensorError)
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """The model in whose space a table's vectors lie."""
+
+    name: str
+    version: str
+    signature: str
+    max_length: int | None
+    dimension: int
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    """A table with a row for every sense or synset of its inventory.
+
+    Args:
+        made_with: the options that gave it, for people to read.
+    """
+
+    table: SenseTable
+    model: ModelCard
+    made_with: dict[str, str]
+
+    def save(self, folder: Path) -> None:
+        table = self.table
+        tensors = {"vectors": table.vectors.half(), "origins": table.origins.byte()}
+        if table.query_map is not None:
+            tensors |= {"query_matrix": table.query_map.matrix, "query_bias": table.query_map.bias}
+        if table.prior is not None:
+            tensors["prior"] = table.prior
+        manifest = {
+            "format": FORMAT,
+            "level": table.level,
+            "model": asdict(self.model),
+            "layer_weights": table.weights.tolist(),
+            "temperature": table.temperature,
+            "inventory": {"name": table.inventory.name, "fingerprint": table.inventory.fingerprint},
+            "made_with": self.made_with,
+        }
+        with staged(folder) as draft:
+            (draft / "inventory").mkdir(parents=True)
+            table.inventory.save(draft / "inventory")
+            save_file({k: v.contiguous() for k, v in tensors.items()}, draft / "table.safetensors")
+            write_json(draft / "table.json", manifest)
+            # safetensors makes its files private, and a table is for sharing.
+            for file in draft.rglob("*.safetensors"):
+                file.chmod((draft / "table.json").stat().st_mode)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        """The vectors are mapped into memory, and read only as they are used."""
+        manifest = _manifest(folder)
+        try:
+            model = ModelCard(**manifest["model"])
+            return cls(_table(folder, manifest, model), model, manifest["made_with"])
+        except _DAMAGE as error:
+            raise _damaged(folder, error) from error
+
+
+def model_of(folder: Path) -> ModelCard:
+    """A stored table's model, without opening the rest."""
+    try:
+        return ModelCard(**_manifest(folder)["model"])
+    except _DAMAGE as error:
+        raise _damaged(folder, error) from error
+
+
+def _manifest(folder: Path) -> Any:
+    if not (folder / "table.json").is_file():
+        raise DataError(
+            f"table={folder} is not a sense table: a folder with table.json, "
+            "which task=embed and task=import write."
+        )
+    try:
+        manifest = read_json(folder / "table.json")
+        found = manifest["format"]
+    except _DAMAGE as error:
+        raise _damaged(folder, error) from error
+    if found != FORMAT:
+        raise DataError(f"The table {folder} is in format {found}. Upgrade lmms_pl to open it.")
+    return manifest
+
+
+def _table(folder: Path, manifest: Any, model: ModelCard) -> SenseTable:
+    inventory = Inventory.load(folder / "inventory")
+    tensors = load_file(folder / "table.safetensors")
+    level, vectors = manifest["level"], tensors["vectors"]
+    rows = len(inventory.keys if level == "sensekey" else inventory.synset_names)
+    query_map = None
+    if "query_matrix" in tensors:
+        query_map = Affine(tensors["query_matrix"], tensors["query_bias"])
+    if (
+        level not in LEVELS
+        or inventory.fingerprint != manifest["inventory"]["fingerprint"]
+        or not rows == len(vectors) == len(tensors["origins"])
+        or (query_map is None and vectors.shape[1] % model.dimension)
+    ):
+        raise ValueError("its files do not belong together")
+    return SenseTable(
+        inventory,
+        torch.arange(rows),
+        vectors,
+        tensors["origins"],
+        torch.tensor(manifest["layer_weights"], dtype=torch.float32),
+        level,
+        query_map,
+        tensors.get("prior"),
+        manifest["temperature"],
+    )
+
+
+def _damaged(folder: Path, error: Exception) -> DataError:
+    cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+    return DataError(f"The table {folder} is damaged: {cause}.")

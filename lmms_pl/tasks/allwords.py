@@ -1,0 +1,63 @@
+"""What disambiguation and matching share: their test sets, and the parts that are scored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lmms_pl.corpora.chunks import Chunks
+from lmms_pl.corpora.keyfiles import format_keys
+from lmms_pl.corpora.raganato import Raganato
+from lmms_pl.corpora.sentence import Target
+from lmms_pl.reporting.result import Result
+from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tasks.task import ModelTask
+
+# ALL is these five, each with its name put before its ids.
+TEST_SETS = ("senseval2", "senseval3", "semeval2007", "semeval2013", "semeval2015")
+
+# For each test set, the place among all targets of each instance, by the id that its gold uses.
+Sets = Mapping[str, Mapping[str, int]]
+
+
+@dataclass(frozen=True)
+class AllWords(ModelTask):
+    """`data` is a Raganato-format file, or `validation`; by default the standard test sets."""
+
+    data: Path | str | None = None
+
+    @property
+    def on_validation(self) -> bool:
+        return self.data == "validation"
+
+    def test_set(self) -> Chunks:
+        if self.on_validation:
+            return self.builder.validation.test(self.builder.scanner)
+        if self.data is not None:
+            corpus = Raganato(Path(str(self.data)))
+        else:
+            folder = fetch(SOURCES["wsd-framework"])
+            corpus = Raganato(folder / "Evaluation_Datasets/ALL/ALL.data.xml")
+        return self.builder.scanner.test(corpus)
+
+    def sets(self, chunks: Chunks, targets: Sequence[Target]) -> Sets:
+        """The parts of the test set, if it has any, and then the whole."""
+        whole = {target.id: place for place, target in enumerate(targets)}
+        parts = {
+            name: {i.removeprefix(f"{name}."): p for i, p in whole.items() if i.startswith(name)}
+            for name in (TEST_SETS if self.data is None else ())
+        }
+        return parts | {"validation" if self.on_validation else chunks.name: whole}
+
+    def with_predictions(
+        self, sets: Sets, targets: Sequence[Target], answers: Sequence[Sequence[str]]
+    ) -> Result:
+        result = Result()
+        for name, places in sets.items():
+            keys = {instance: answers[place] for instance, place in places.items()}
+            result.files[f"predictions/{name}.key.txt"] = format_keys(keys)
+        if self.on_validation:
+            result.files["validation.gold.key.txt"] = format_keys({t.id: t.keys for t in targets})
+        if not any(target.keys for target in targets):
+            result.notes.append(f"No {name}.gold.key.txt beside the data, so nothing is scored.")
+        return result

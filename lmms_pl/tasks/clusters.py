@@ -1,0 +1,116 @@
+"""How layers separate senses: Table 23, and Figures 2 and 3, of LMMS Reloaded."""
+
+from dataclasses import dataclass
+from statistics import fmean
+
+import torch
+from torch import Tensor, cosine_similarity
+
+from lmms_pl.building.training import TrainingSet
+from lmms_pl.corpora.coarsewsd import CoarseWsd
+from lmms_pl.corpora.marked import MarkedSentence
+from lmms_pl.errors import DataError, check_choice
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma
+from lmms_pl.metrics.silhouette import silhouette
+from lmms_pl.reporting.plots import Cloud, point_clouds, similarity_by_layer
+from lmms_pl.reporting.result import Cell, Result, Table
+from lmms_pl.senses.profiles import Profile, single_layer
+from lmms_pl.senses.reduction import principal_components
+from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tasks.task import ModelTask
+
+
+@dataclass(frozen=True)
+class Clusters(ModelTask):
+    """Silhouettes on the 10-shot sets of CoarseWSD-20.
+
+    Args:
+        word: the one of its words to plot.
+        sentence: its word between asterisks is compared with its senses, layer by layer.
+        lemma: of that word, if it is inflected.
+    """
+
+    word: str = "spring"
+    sentence: str = "The *square* was absolutely crowded."
+    lemma: str | None = None
+    pos: str = "noun"
+
+    def __post_init__(self) -> None:
+        check_choice("task.pos", self.pos, PARTS_OF_SPEECH)
+
+    def evaluate(self) -> Result:
+        marked = MarkedSentence(str(self.sentence))
+        folders = sorted(fetch(SOURCES["coarsewsd20-nshot"]).glob("set1/*_10"))
+        chunks = self.builder.scanner.as_given(CoarseWsd(folders))
+        targets = list(chunks.all_targets())
+        words = sorted({target.lemma for target in targets})
+        check_choice("task.word", self.word, words)
+        poolings = self._poolings()
+        states = torch.cat([batch.vectors for batch in self.builder.passes.vectors(chunks)], dim=1)
+
+        result, model = Result(), self.builder.model.short_name
+        scores: dict[str, list[float]] = {name: [] for name in poolings}
+        clouds = []
+        for word in words:
+            places = [place for place, target in enumerate(targets) if target.lemma == word]
+            senses = [targets[place].keys[0].removeprefix(f"{word}_") for place in places]
+            if len(set(senses)) < 2:
+                raise DataError(
+                    f"{chunks.name} has only one sense of {word}: a silhouette needs two."
+                )
+            labels = torch.tensor([senses.index(sense) for sense in senses])
+            for name, weights in poolings.items():
+                vectors = torch.tensordot(weights, states[:, places], dims=1)
+                scores[name].append(silhouette(vectors, labels))
+                if word == self.word:
+                    title = f"{name} (silhouette {100 * scores[name][-1]:.1f})"
+                    clouds.append(Cloud(title, principal_components(vectors, 2).tolist(), senses))
+
+        rows: list[list[Cell]] = [
+            [name, result.score(fmean(own), "clusters", name, "silhouette")]
+            for name, own in scores.items()
+        ]
+        title = f"Clusters of {model} on {len(words)} words of {chunks.name}"
+        result.tables["clusters"] = Table(title, ["pooling", "mean silhouette %"], rows)
+        result.figures["clusters"] = point_clouds(f"“{self.word}” in {model}, by PCA", clouds)
+        self._compare_by_layer(marked, result)
+        return result
+
+    def _poolings(self) -> dict[str, Tensor]:
+        builder, layers = self.builder, self.builder.model.layers
+        singles = {"first layer": 1, "middle layer": layers // 2, "final layer": -1}
+        poolings = {name: single_layer(layer, layers) for name, layer in singles.items()}
+        for name in ["sum-last4"] * (layers >= 4) + ["sp-wsd", "sp-usm"]:
+            poolings[name] = builder.weights("wsd", Profile(name))
+        if builder.stored:
+            poolings["table"] = builder.stored.table.weights
+        elif builder.profile.name != "auto":
+            poolings[builder.profile.name] = builder.weights("wsd")
+        return poolings
+
+    def _compare_by_layer(self, marked: MarkedSentence, result: Result) -> None:
+        """With the centroids of the probe's corpus, of which the cache has every layer."""
+        builder, inventory = self.builder, self.builder.inventory
+        corpus, lemma = builder.validation.corpus, normal_lemma(str(self.lemma or marked.word))
+        main, held_out = builder.scanner.training(corpus)
+        training = TrainingSet([main], [held_out])
+        counts = training.counts()
+        keys = (inventory.keys[sense] for sense in inventory.candidates(lemma, self.pos))
+        ids = {key: inventory.ids[key] for key in keys if key in counts}
+        if not ids:
+            result.notes.append(
+                f"No plot of similarity by layer: {corpus.name} has no {self.pos} {lemma}. "
+                "Set task.sentence, task.lemma or task.pos."
+            )
+            return
+        senses, centroids = training.centroids(builder.passes, ids, torch.eye(builder.model.layers))
+        (batch,) = builder.passes.vectors(builder.scanner.as_given(marked))
+        curves = {}
+        for sense, cosines in zip(
+            senses, cosine_similarity(centroids, batch.vectors, 2).T, strict=True
+        ):
+            key, gloss = inventory.keys[sense], inventory.definitions[inventory.synset_of[sense]]
+            curves[f"{key} (n = {counts[key]}): {gloss}"] = cosines.tolist()
+        title = f"“{marked.text}” in {builder.model.short_name}"
+        result.figures["similarity"] = similarity_by_layer(title, curves)

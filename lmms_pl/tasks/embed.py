@@ -1,0 +1,42 @@
+"""Store a vector for every sense, as a table that any task can use."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lmms_pl.building.reuse import card_of
+from lmms_pl.errors import check_given
+from lmms_pl.reporting.result import Cell, Result, Table, metric_key
+from lmms_pl.senses.propagation import Origin
+from lmms_pl.senses.stored import CONTENTS, StoredTable
+from lmms_pl.senses.table import SenseTable
+from lmms_pl.storage.files import check_output
+from lmms_pl.storage.folders import user_path
+from lmms_pl.tasks.task import ModelTask
+
+
+@dataclass(frozen=True)
+class Embed(ModelTask):
+    output: Path
+
+    def __post_init__(self) -> None:
+        check_given(output=self.output)
+
+    def make(self) -> tuple[SenseTable, dict[str, str]]:
+        """The table, and the options behind it."""
+        return self.builder.table("wsd"), self.builder.made_with("wsd")
+
+    def evaluate(self) -> Result:
+        output = user_path(self.output).resolve()
+        check_output(output, CONTENTS)
+        table, made_with = self.make()
+        StoredTable(table, card_of(self.builder.model), made_with).save(output)
+
+        counts = {origin.name.lower(): int((table.origins == origin).sum()) for origin in Origin}
+        total, width = table.vectors.shape
+        rows: list[list[Cell]] = [[name, n, 100 * n / total] for name, n in counts.items() if n]
+        result = Result({metric_key("table", "origin", name): n for name, n in counts.items()})
+        result.metrics |= {"table/rows": total, "table/width": width}
+        title = f"{total:,} {table.level} vectors of {width:,} dimensions"
+        result.tables["origins"] = Table(title, ["origin", "vectors", "%"], rows)
+        result.notes.append(f"Stored. To use it: table={output}")
+        return result

@@ -1,0 +1,75 @@
+"""Write a stored table's vectors for other programs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lmms_pl.building.reuse import at_level
+from lmms_pl.errors import ConfigError, check_choice, check_given
+from lmms_pl.reporting.result import Result
+from lmms_pl.senses import exporting
+from lmms_pl.senses.profiles import format_weights
+from lmms_pl.senses.stored import StoredTable
+from lmms_pl.senses.table import LEVELS
+from lmms_pl.storage.files import check_output, staged
+from lmms_pl.storage.folders import user_path
+from lmms_pl.tasks.task import Task
+
+_WRITERS = {
+    "word2vec-text": exporting.write_word2vec_text,
+    "word2vec-binary": exporting.write_word2vec_binary,
+    "projector": exporting.write_projector,
+}
+_BY_EXTENSION = {
+    ".txt": "word2vec-text",
+    ".vec": "word2vec-text",
+    ".bin": "word2vec-binary",
+    "": "projector",
+}
+
+
+@dataclass(frozen=True)
+class Export(Task):
+    """Without a `format`, the output's extension picks one."""
+
+    table: Path
+    output: Path
+    format: str | None = None
+    level: str = "auto"
+
+    def __post_init__(self) -> None:
+        check_given(table=self.table, output=self.output)
+        check_choice("level", self.level, ("auto", *LEVELS))
+        if self.format is not None:
+            check_choice("task.format", self.format, _WRITERS)
+
+    def run(self) -> Result:
+        output = user_path(self.output).resolve()
+        kind = self.format or _BY_EXTENSION.get(output.suffix.lower())
+        if kind is None:
+            raise ConfigError(
+                f"output={self.output}: end it in .txt or .bin, or name a folder for the "
+                f"projector, or set task.format to one of {', '.join(_WRITERS)}."
+            )
+        check_output(output, exporting.PROJECTOR_FILES if kind == "projector" else None)
+        stored = StoredTable.open(user_path(self.table))
+        table = stored.table if self.level == "auto" else at_level(stored.table, self.level)
+        with staged(output) as draft:
+            _WRITERS[kind](table, draft)
+
+        rows = len(exporting.exported_rows(table))
+        result = Result({"export/rows": rows}, files={"profile.txt": format_weights(table.weights)})
+        result.notes += [
+            f"Wrote {rows:,} vectors to {output} as {kind}.",
+            f"They lie in the space of {stored.model.name}, under the layer weights in the run "
+            "folder's profile.txt.",
+        ]
+        extras = {
+            "map for queries": table.query_map,
+            "prior": table.prior,
+            "temperature": table.temperature,
+        }
+        if lost := [name for name, value in extras.items() if value is not None]:
+            result.notes.append(
+                f"The export lacks the table's {', '.join(lost)}, so it will not score the same."
+            )
+        return result

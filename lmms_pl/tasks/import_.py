@@ -1,0 +1,42 @@
+"""Make a table of vectors from elsewhere, such as those that the LMMS authors released."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from lmms_pl.building.reuse import at_level
+from lmms_pl.errors import ConfigError, check_given
+from lmms_pl.senses.importing import import_vectors
+from lmms_pl.senses.table import SenseTable
+from lmms_pl.storage.folders import user_path
+from lmms_pl.tasks.embed import Embed
+
+
+@dataclass(frozen=True)
+class Import(Embed):
+    """A file of vectors does not say what made them, so the run's options must.
+
+    The model and the profile give the space of the vectors. The corpus tells which senses were
+    annotated, which settles ties and SID's observed pairs.
+    """
+
+    input: Path
+
+    def __post_init__(self) -> None:
+        check_given(input=self.input, output=self.output)
+        if self.builder.table_folder is not None:
+            raise ConfigError("task=import makes a new table: name it with output=, not table=.")
+
+    def make(self) -> tuple[SenseTable, dict[str, str]]:
+        builder, inventory, path = self.builder, self.builder.inventory, user_path(self.input)
+        found = import_vectors(path, inventory, builder.model.dimension, builder.model.short_name)
+        annotated = [inventory.ids[key] for key in builder.training().counts()]
+        if found.level == "synset":
+            annotated = inventory.synset_of[annotated].tolist()
+        ids, origins = torch.arange(len(found.vectors)), found.origins(annotated)
+        weights = builder.weights("wsd")
+        table = SenseTable(inventory, ids, found.vectors, origins, weights, found.level)
+        if builder.level != "auto":
+            table = at_level(table, builder.level)
+        return table, {"imported": path.name, "profile": builder.made_with("wsd")["profile"]}

@@ -1,0 +1,89 @@
+"""Sense similarity without context: cosines between synsets, against people's ratings."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from lmms_pl.corpora.sid import RatedPair, read_semeval2017, read_sid
+from lmms_pl.errors import DataError, check_count
+from lmms_pl.metrics.correlation import pearson, spearman
+from lmms_pl.reporting.result import Cell, Result, Table
+from lmms_pl.senses.propagation import Origin
+from lmms_pl.senses.reduction import singular_axes
+from lmms_pl.senses.table import BLOCK_ROWS, SenseTable
+from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.folders import user_path
+from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tasks.task import ModelTask
+
+
+@dataclass(frozen=True)
+class Sid(ModelTask):
+    """A pair scores as the most similar two of its words' synsets.
+
+    Args:
+        data: a file in SID's format. The paper's was never released, so there is a stand-in.
+        dimensions: what truncated SVD of all the synsets leaves; None keeps every dimension.
+    """
+
+    data: Path | None = None
+    dimensions: int | None = 300
+
+    def __post_init__(self) -> None:
+        if self.dimensions is not None:
+            check_count("task.dimensions", self.dimensions)
+
+    def evaluate(self) -> Result:
+        pairs, note = self._pairs()
+        table = self.builder.table("usm", synsets=True)
+        scores, ratings = self._scores(pairs, table), torch.tensor([p.rating for p in pairs])
+        annotated = table.origins == Origin.ANNOTATED
+        subsets = {
+            "all": torch.ones(len(pairs), dtype=torch.bool),
+            "polarized": (ratings <= 1) | (ratings >= 3),
+            "observed": torch.tensor([all(annotated[s].any() for s in p.synsets) for p in pairs]),
+        }
+
+        result = Result(notes=[note])
+        lines = zip((pair.line for pair in pairs), scores.tolist(), strict=True)
+        result.files["predictions/sid.tsv"] = "".join(f"{n}\t{score:.6f}\n" for n, score in lines)
+        rows: list[list[Cell]] = []
+        for name, kept in subsets.items():
+            cells = [
+                result.score(measure(scores[kept], ratings[kept]), "sid", name, measure.__name__)
+                for measure in (pearson, spearman)
+            ]
+            rows.append([name, int(kept.sum()), *cells])
+        title = self.title("SID" if self.data else "SID's stand-in", "usm", table)
+        result.tables["sid"] = Table(title, ["subset", "pairs", "Pearson", "Spearman"], rows)
+        return result
+
+    def _pairs(self) -> tuple[list[RatedPair], str]:
+        """Those with synsets on both sides, and a note on what they are."""
+        inventory = self.builder.inventory
+        path = user_path(self.data) if self.data else fetch(SOURCES["semeval2017"])
+        listed = (read_sid if self.data else read_semeval2017)(path, inventory)
+        pairs = [pair for pair in listed if all(pair.synsets)]
+        if not pairs:
+            raise DataError(f"{path} has no pair with synsets of {inventory.name} on both sides.")
+        share = f"{len(pairs):,} of the {len(listed):,} pairs"
+        if self.data:
+            return pairs, f"Scored the {share} that have synsets on both sides."
+        return pairs, (
+            f"This is a stand-in for the paper's unreleased data: the {share} of SemEval-2017 "
+            f"that {inventory.name} covers, each scored by its best pair of noun synsets."
+        )
+
+    def _scores(self, pairs: list[RatedPair], table: SenseTable) -> Tensor:
+        """The table is whole, so a synset's id is its row."""
+        axes = torch.eye(table.vectors.shape[1])
+        if self.dimensions is not None:
+            axes = singular_axes(
+                map(table.unit_vectors, table.ids.split(BLOCK_ROWS)), self.dimensions
+            )
+        sides = ([normalize(table.unit_vectors(s) @ axes) for s in pair.synsets] for pair in pairs)
+        # Words that share a synset tie at 1, and rounding must not rank them.
+        return torch.stack([(left @ right.T).max() for left, right in sides]).round(decimals=5)

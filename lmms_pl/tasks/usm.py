@@ -1,0 +1,49 @@
+"""Uninformed sense matching: the nearest of all senses, with no lemma or part of speech given."""
+
+from collections.abc import Collection
+
+import torch
+
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH
+from lmms_pl.metrics.ranking import RankScores
+from lmms_pl.reporting.result import Cell, Result, Table
+from lmms_pl.senses.matching import Match, Matcher
+from lmms_pl.tasks.allwords import AllWords
+
+
+class Usm(AllWords):
+    def evaluate(self) -> Result:
+        chunks, ids = self.test_set(), self.builder.inventory.ids
+        table = self.builder.table("usm", for_validation=self.on_validation)
+        matcher = Matcher(table)
+        matches: list[Match] = []
+        for batch, states, _ in self.builder.passes.vectors(chunks):
+            gold = [table.rows([ids[key] for key in t.keys if key in ids]) for t in batch]
+            matches += matcher.match(states, gold)
+
+        targets, labels = list(chunks.all_targets()), table.labels
+        sets = self.sets(chunks, targets)
+        result = self.with_predictions(sets, targets, [[labels[match.row]] for match in matches])
+        if not chunks.counts:
+            return result
+        ranks = torch.tensor([match.rank or torch.inf for match in matches])
+
+        def scores(places: Collection[int], *name: str) -> list[Cell]:
+            found = RankScores()(ranks[list(places)]).items()
+            return [len(places), *(result.score(float(v), "usm", *name, k) for k, v in found)]
+
+        by_set: list[list[Cell]] = []
+        for name, instances in sets.items():
+            if places := instances.values():
+                by_set.append([name, *scores(places, name)])
+            of = {pos: [p for p in places if targets[p].pos == pos] for pos in PARTS_OF_SPEECH}
+            by_pos: list[list[Cell]] = [[pos, *scores(of[pos], name, pos)] for pos in of if of[pos]]
+
+        columns = ["instances", "F1", "P@5", "MRR"]
+        result.tables["usm"] = Table(
+            self.title("USM", "usm", table), ["test set", *columns], by_set
+        )
+        result.tables["usm_by_pos"] = Table(
+            f"By part of speech, on {name}", ["part of speech", *columns], by_pos
+        )
+        return result

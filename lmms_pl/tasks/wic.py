@@ -1,0 +1,58 @@
+"""Word-in-Context: a word has one meaning in two sentences if it gets one synset in both."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torchmetrics.functional.classification import binary_accuracy
+
+from lmms_pl.corpora.wic import WicPairs
+from lmms_pl.errors import check_choice
+from lmms_pl.reporting.result import Cell, Result, Table
+from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tasks.candidates import disambiguate
+from lmms_pl.tasks.task import ModelTask
+
+
+@dataclass(frozen=True)
+class Wic(ModelTask):
+    """`data` is a file in WiC's format, to take the place of the `split`."""
+
+    split: str = "dev"
+    data: Path | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("task.split", self.split, ("train", "dev", "test"))
+
+    def evaluate(self) -> Result:
+        split = f"{self.split}/{self.split}.data.txt"
+        pairs = WicPairs(self.data or fetch(SOURCES["wic"]) / split)
+        gold, chunks = pairs.gold(), self.builder.scanner.as_given(pairs)
+        table, _, senses = disambiguate(self.builder, chunks)
+        inventory = table.inventory
+        synsets = torch.tensor([-1 if s is None else inventory.synset_of[s] for s in senses])
+        same = synsets[::2] == synsets[1::2]
+
+        result = Result()
+        lines = ("T\n" if answer else "F\n" for answer in same)
+        result.files[f"predictions/wic-{pairs.name}.txt"] = "".join(lines)
+        if unknown := senses[::2].count(None):
+            result.notes.append(
+                f"{inventory.name} lacks the word of {unknown:,} of the {len(same):,} pairs in "
+                "that part of speech. With no senses to tell apart, those are answered T."
+            )
+        if gold is None:
+            result.notes.append(f"No {pairs.gold_path.name} beside the data, so nothing is scored.")
+            return result
+
+        tags = [target.pos for target in chunks.all_targets()][::2]
+        rows: list[list[Cell]] = []
+        for pos in (None, *sorted(set(filter(None, tags)))):
+            kept = torch.tensor([pos in (None, tag) for tag in tags])
+            accuracy = float(binary_accuracy(same[kept], torch.tensor(gold)[kept]))
+            name = ("wic", pairs.name, *filter(None, [pos]), "accuracy")
+            rows.append([pos or pairs.name, int(kept.sum()), result.score(accuracy, *name)])
+        title = self.title("WiC", "wsd", table)
+        result.tables["wic"] = Table(title, ["set", "pairs", "accuracy"], rows)
+        return result

@@ -1,0 +1,69 @@
+"""Each measure against SciPy or scikit-learn."""
+
+import numpy as np
+import pytest
+import torch
+from scipy import spatial, stats
+from sklearn import decomposition, metrics
+
+from lmms_pl.metrics.correlation import harmonic_correlation, pearson, spearman, uncentred_pearson
+from lmms_pl.metrics.ranking import RankScores
+from lmms_pl.metrics.silhouette import silhouette
+from lmms_pl.senses.reduction import principal_components, singular_axes
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+def test_correlations(random):
+    ratings = random.integers(5, size=60).astype(float)  # with many ties
+    scores = (ratings + random.normal(size=60)).round(1) ** 3
+    linear, ranked = stats.pearsonr(scores, ratings)[0], stats.spearmanr(scores, ratings)[0]
+    expected = {
+        pearson: linear,
+        spearman: ranked,
+        harmonic_correlation: stats.hmean([linear, ranked]),
+        uncentred_pearson: 1 - spatial.distance.cosine(scores, ratings),
+    }
+    for measure, value in expected.items():
+        assert measure(torch.tensor(scores), torch.tensor(ratings)) == pytest.approx(value, 1e-5)
+
+
+@pytest.mark.parametrize("measure", [pearson, spearman, harmonic_correlation, uncentred_pearson])
+@pytest.mark.parametrize("scores", [[], [0.0], [0.0, 0.0, 0.0]])
+def test_a_correlation_with_nothing_is_undefined(measure, scores):
+    assert measure(torch.tensor(scores), torch.arange(len(scores)).float()) is None
+
+
+def test_rank_scores(random):
+    scores, gold = random.normal(size=(200, 12)), random.integers(12, size=200)
+    ranks = stats.rankdata(-scores, axis=1)[range(200), gold]
+    metric = RankScores()
+    for part in torch.tensor(ranks).split(70):
+        metric.update(part)
+    assert {name: float(value) for name, value in metric.compute().items()} == pytest.approx(
+        {
+            "f1": metrics.f1_score(gold, scores.argmax(1), average="micro"),
+            "p_at_5": metrics.top_k_accuracy_score(gold, scores, k=5),
+            "mrr": metrics.label_ranking_average_precision_score(np.eye(12)[gold], scores),
+        }
+    )
+
+
+def test_silhouette(random):
+    labels = np.array([3] * 10 + [7] * 6 + [8] * 4 + [1])
+    vectors = random.normal(size=(9, 5))[labels] + random.normal(size=(21, 5))
+    expected = metrics.silhouette_score(vectors, labels, metric="cosine")
+    assert silhouette(torch.tensor(vectors), torch.tensor(labels)) == pytest.approx(expected)
+
+
+def test_truncated_svd_and_pca(random):
+    vectors = random.normal(1, range(1, 9), size=(50, 8))
+    ours = torch.tensor(vectors).float()
+    svd = decomposition.TruncatedSVD(3, algorithm="arpack").fit_transform(vectors)
+    # An axis has no sign.
+    np.testing.assert_allclose(abs(ours @ singular_axes(ours.split(7), 3)), abs(svd), atol=1e-3)
+    pca = decomposition.PCA(2).fit_transform(vectors)
+    np.testing.assert_allclose(abs(principal_components(ours, 2)), abs(pca), atol=1e-3)

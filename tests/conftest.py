@@ -1,4 +1,5 @@
 import json
+import logging
 import os
 import shutil
 import sys
@@ -106,6 +107,7 @@ class Outcome:
 @pytest.fixture
 def lmms(tmp_path, monkeypatch, capsys, tiny_bert):
     """Runs the command line in this process, with the tiny model and no logger."""
+    monkeypatch.setattr(logging.getLogger("lmms_pl"), "handlers", [])
 
     def run(*arguments, default_model=True):
         folder = tmp_path / f"run{len(list(tmp_path.glob('run*')))}"

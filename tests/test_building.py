@@ -52,8 +52,10 @@ def test_probes_equal_a_naive_nearest_neighbour(make_builder, tiny_bert, kind, a
 def test_the_final_table_has_the_held_out_documents_back(make_builder, tiny_bert, inventory):
     centroids = reference.centroids(tiny_bert, SemCor())
     table = make_builder(**PLAIN).table("wsd", [inventory.ids[name] for name in centroids])
-    expected = [centroids[inventory.keys[sense]][1:].sum(0) for sense in table.senses]
-    torch.testing.assert_close(table.vectors, normalize(torch.stack(expected)).half())
+    expected = [centroids[inventory.keys[sense]][1:].sum(0) for sense in table.ids]
+    torch.testing.assert_close(
+        table.vectors.float(), normalize(torch.stack(expected)), atol=3e-4, rtol=0
+    )
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def read(inventory, tmp_path):
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
         found = import_vectors(path, inventory, 2, "tiny")
         kept = found.origins([]) == Origin.IMPORTED
-        return {inventory.keys[row]: found.vectors[row].tolist() for row in kept.nonzero()}
+        return {inventory.keys[row]: found.vectors[row].tolist() for row in kept.nonzero()[:, 0]}
 
     return vectors
 

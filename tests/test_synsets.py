@@ -69,6 +69,7 @@ def test_a_synset_is_found_by_name_or_offset(inventory):
 
 @pytest.mark.parametrize("level", ["synset", "synset-indirect"])
 def test_wsd_answers_with_sense_keys_at_any_level(lmms, level):
-    outcome = lmms(f"level={level}")
-    assert outcome.predictions("senseval2.key.txt").startswith(f"d000.s000.t004 {key('shore')}\n")
+    # Each synset is annotated under one lemma, so without glosses the levels agree.
+    outcome, plain = (lmms(f"level={x}", "method.glosses=none") for x in (level, "sensekey"))
+    assert outcome.predictions("ALL.key.txt") == plain.predictions("ALL.key.txt")
     assert f"level {level}" in outcome.out

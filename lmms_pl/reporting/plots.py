@@ -83,6 +83,7 @@ def point_clouds(title: str, clouds: Sequence[Cloud]) -> Figure:
 
 def _style_by_layer(axes: Axes) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(nbins=15, integer=True))
+    axes.set(xmargin=0.02, axisbelow=True)
     axes.grid(axis="y", alpha=0.3)
     axes.spines[["top", "right"]].set_visible(False)
 

@@ -1,5 +1,7 @@
 """The tab-separated benchmarks, as people save them and as they get them wrong."""
 
+import csv
+
 import pytest
 
 from lmms_pl import DataError
@@ -36,6 +38,20 @@ def test_files_from_windows_read_as_clean_ones(read_all, own_data):
     for file in (*files, *(own_data / SEMEVAL).iterdir(), *(own_data / COARSE).iterdir()):
         text = file.read_text().replace("\n", " \t\r\n\r\n")
         file.write_bytes(text.encode("utf-8-sig"))
+    assert read_all() == clean
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_files_from_a_spreadsheet_read_as_clean_ones(read_all, own_data, quoting):
+    wic = own_data / WIC
+    wic.write_text(wic.read_text() + 'run\tV\t1-1\t" Run home "\t" Run " , he said\n')
+    (own_data / WIC_GOLD).unlink()
+    clean = read_all()
+    assert ['"', "Run", "home", '"'] in [words for words, _ in clean[0]]
+    for path in (own_data / name for name in (WIC, COSIMLEX, SCWS, "sid.txt")):
+        rows = [line.split("\t") for line in path.read_text().splitlines()]
+        with path.open("w", newline="") as file:
+            csv.writer(file, "excel-tab", quoting=quoting).writerows(rows)
     assert read_all() == clean
 
 

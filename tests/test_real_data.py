@@ -5,9 +5,13 @@ import torch
 
 from lmms_pl.building.scanning import Scanner
 from lmms_pl.building.training import TrainingSet
+from lmms_pl.corpora.coarsewsd import CoarseWsd
+from lmms_pl.corpora.cosimlex import CoSimLex
 from lmms_pl.corpora.masc import Masc
 from lmms_pl.corpora.raganato import Raganato
+from lmms_pl.corpora.scws import ScwsPairs
 from lmms_pl.corpora.semcor import SemCor
+from lmms_pl.corpora.wic import WicPairs
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.senses.profiles import Profile, read_weights
 from lmms_pl.storage.cache import Cache
@@ -37,6 +41,16 @@ def test_wordnet_is_whole(scanner):
     inventory = scanner.inventory
     assert (len(inventory.ids), len(inventory.definitions)) == (206_949, 117_659)
     assert "earth%1:15:01::" in inventory.ids
+    assert inventory.synset_names[inventory.synset("08570634n")] == "hayfield.n.01"  # Table 16
+
+
+def test_the_benchmarks_of_pairs_and_clusters_read_whole():
+    for split, pairs in (("train", 5_428), ("dev", 638), ("test", 1_400)):
+        assert len(list(WicPairs(need("wic") / f"{split}/{split}.data.txt"))) == 2 * pairs
+    assert len(list(CoSimLex(need("cosimlex") / "cosimlex_en.csv"))) == 2 * 340
+    assert len(list(ScwsPairs(need("scws") / "ratings.txt"))) == 2 * 2_003
+    sentences = CoarseWsd(sorted(need("coarsewsd20-nshot").glob("set1/*_10")))
+    assert len({sentence.targets[0].lemma for sentence in sentences}) == 20
 
 
 def test_semcor_has_the_standard_annotations(scanner):

@@ -1,5 +1,6 @@
-"""Tab-separated files. Benchmarks leave their quotation marks bare, so these have no quoting."""
+"""Tab-separated files, and the sentences in their fields."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,10 @@ from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.keys import pos_of_tag
 from lmms_pl.storage.files import numbered_lines, parse_number
+
+# Benchmarks leave quotation marks bare, which a CSV reader would take for quoting. A spreadsheet
+# that saves one wraps each field that has any, and doubles them. A bare mark is a token by itself.
+_QUOTED = re.compile(r'"(?! )((?:[^"]|"")*)"')
 
 
 class Row(NamedTuple):
@@ -49,11 +54,9 @@ class Row(NamedTuple):
 def rows(path: Path, fewest: int, most: int | None = None) -> Iterator[Row]:
     """Lines with `fewest` to `most` fields. Empty fields at the end of a line do not count."""
     for line, text in numbered_lines(path):
-        row = Row(path, line, [field.strip() for field in text.split("\t")])
+        row = Row(path, line, [_unquoted(field.strip()) for field in text.split("\t")])
         if not fewest <= len(row.fields) <= (most or len(row.fields)):
-            expected = f"{'' if fewest == most else 'at least '}{fewest}"
-            if len(row.fields) > fewest:
-                expected = str(most)
+            expected = most or f"at least {fewest}"
             raise row.error(f"expected {expected} tab-separated fields, not {len(row.fields)}")
         yield row
 
@@ -64,3 +67,8 @@ def gold_rows(path: Path, data: Path, instances: int) -> list[Row]:
     if len(gold) != instances:
         raise DataError(f"{path} has {len(gold):,} lines, but {data} has {instances:,}.")
     return gold
+
+
+def _unquoted(field: str) -> str:
+    match = _QUOTED.fullmatch(field)
+    return match[1].replace('""', '"').strip() if match else field

@@ -24,6 +24,7 @@ model:
   _target_: lmms_pl.encoding.model.Model
   revision: null
   max_length: null
+  trust_remote_code: false
 
 corpus:
   lemmas: null

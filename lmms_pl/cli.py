@@ -29,11 +29,13 @@ def main() -> None:
     # To Hydra, a group that is mounted in a second place is `group@place`.
     sys.argv[1:] = [re.sub(r"^validation\.corpus=(?=\w)", r"corpus@\g<0>", a) for a in sys.argv[1:]]
     failures = 0
+    outputs: set[Path] = set()
 
     @hydra.main(config_path=str(config_folder()), config_name="config", version_base="1.3")
     def job(config: DictConfig) -> None:
         nonlocal failures
         try:
+            _check_files(config, outputs)
             _adopt_model_of_table(config, HydraConfig.get().overrides.task)
             run(config, Path(HydraConfig.get().runtime.output_dir))
         except (LmmsError, OSError) as error:
@@ -45,6 +47,21 @@ def main() -> None:
         sys.exit(1)
 
 
+def _check_files(config: DictConfig, outputs: set[Path]) -> None:
+    """`outputs` are those of the sweep's earlier jobs."""
+    for option, instead in (("input", "task.data"), ("output", "hydra.run.dir")):
+        if config[option] is not None and option not in config.task:
+            raise ConfigError(f"This task takes no {option}=. Did you mean {instead}=?")
+    if config.output is not None:
+        output = user_path(config.output).resolve()
+        if output in outputs:
+            raise ConfigError(
+                f"An earlier job of this sweep has output={config.output}. Give each its own, "
+                "as in 'output=tables/${hydra:job.num}'."
+            )
+        outputs.add(output)
+
+
 def _adopt_model_of_table(config: DictConfig, overrides: Iterable[str]) -> None:
     """A table brings its own model, unless the command line names one."""
     if "builder" not in config.task or config.table is None:
@@ -53,6 +70,8 @@ def _adopt_model_of_table(config: DictConfig, overrides: Iterable[str]) -> None:
 
     card = model_of(user_path(config.table))
     given = {override.lstrip("+").split("=")[0] for override in overrides}
+    if unused := sorted(o for o in given if o.split(".")[0] in ("corpus", "profile", "method")):
+        log.warning("The table's vectors are as stored, and not changed by %s.", ", ".join(unused))
     if not given & {"model", "model.name"}:
         config.model.name = card.name
         config.model.revision = config.model.revision or card.version

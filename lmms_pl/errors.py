@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from difflib import get_close_matches
 
+_MOST_LISTED = 20
+
 
 class LmmsError(Exception):
     """The base of every error that this package raises on purpose."""
@@ -25,7 +27,14 @@ def check_choice(option: str, value: object, choices: Collection[str]) -> None:
     if str(value) not in choices:
         nearest = get_close_matches(str(value), choices, n=1)
         hint = f" Did you mean {nearest[0]}?" if nearest else ""
-        raise ConfigError(f"{option}={value} is not one of {', '.join(choices)}.{hint}")
+        listed = ", ".join(list(choices)[:_MOST_LISTED]) + ", …" * (len(choices) > _MOST_LISTED)
+        raise ConfigError(f"{option}={value} is not one of {listed}.{hint}")
+
+
+def check_flag(option: str, value: object) -> None:
+    """Refuse words such as `no`, which would count as true."""
+    if not isinstance(value, bool):
+        raise ConfigError(f"{option}={value} must be true or false.")
 
 
 def check_given(**options: object) -> None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 import nltk
 import pytest
 import torch
+from matplotlib.figure import Figure
 
 from lmms_pl import cli
 from lmms_pl.building.builder import Builder
@@ -16,7 +17,7 @@ from lmms_pl.encoding.model import Model
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.sources import SOURCES
-from tests.miniature import corpora, models, pairs, wordnet
+from tests.miniature import corpora, models, pairs, samples, wordnet
 
 
 def pytest_runtest_setup(item):
@@ -32,6 +33,7 @@ def data(tmp_path_factory):
     corpora.write_framework(folder / "WSD_Evaluation_Framework")
     corpora.write_masc(folder / "masc_google")
     pairs.write_pairs(folder)
+    samples.write_samples(folder)
     return folder
 
 
@@ -126,3 +128,11 @@ def lmms(tmp_path, monkeypatch, capsys, tiny_bert):
         return Outcome(folder, status, capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def figures(monkeypatch):
+    """Those that runs save."""
+    saved, save = [], Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda f, *a, **k: saved.append(f) or save(f, *a, **k))
+    return saved

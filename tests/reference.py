@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cache
+from itertools import chain, pairwise
 
 import torch
 import transformers
@@ -12,26 +13,40 @@ from tests.miniature.wordnet import SYNSETS, key
 @cache
 def load(folder):
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    return tokenizer, transformers.AutoModel.from_pretrained(folder).eval()
+    network = transformers.AutoModel.from_pretrained(folder).eval()
+    return tokenizer, network.get_encoder() if network.config.is_encoder_decoder else network
+
+
+def subwords(folder, words):
+    """Each word's ids: those that it adds to the running text, or else the unknown token."""
+    tokenizer, _ = load(folder)
+    # Some text goes first, so that the first word too stands after a space.
+    texts = [" ".join(["the", *words[:count]]) for count in range(len(words) + 1)]
+    running = tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
+    return [after[len(before) :] or [tokenizer.unk_token_id] for before, after in pairwise(running)]
 
 
 @torch.no_grad()
-def span_vector(folder, words, start, end):
-    """`[layers, dimension]`, from the running text of one sentence and the tokenizer's offsets."""
+def states(folder, ids):
+    """`[layers, ids, dimension]`, from one pass of them alone, among the special tokens."""
     tokenizer, network = load(folder)
-    text = "".join(f" {word}" for word in words)
-    encoded = tokenizer(text, return_offsets_mapping=True, return_special_tokens_mask=True)
-    output = network(torch.tensor([encoded["input_ids"]]), output_hidden_states=True)
-    states = torch.stack(output.hidden_states)[:, 0]
-    # A subword belongs to the word whose leading space comes last at or before its start.
-    owners = [
-        None if special else text[: first + 1].count(" ") - 1
-        for (first, _), special in zip(
-            encoded["offset_mapping"], encoded["special_tokens_mask"], strict=True
-        )
-    ]
-    pieces = [[i for i, owner in enumerate(owners) if owner == word] for word in range(start, end)]
-    return torch.stack([states[:, own].mean(1) for own in pieces]).mean(0)
+    frame = tokenizer("the")["input_ids"]
+    (word,) = tokenizer("the", add_special_tokens=False)["input_ids"]
+    start = frame.index(word)
+    framed = [*frame[:start], *ids, *frame[start + 1 :]]
+    output = network(torch.tensor([framed]), output_hidden_states=True)
+    return torch.stack(output.hidden_states)[:, 0, start : start + len(ids)]
+
+
+def word_vectors(folder, words):
+    """`[layers, words, dimension]`."""
+    own = subwords(folder, words)
+    parts = states(folder, list(chain(*own))).split([*map(len, own)], dim=1)
+    return torch.stack([part.mean(1) for part in parts], dim=1)
+
+
+def span_vector(folder, words, start, end):
+    return word_vectors(folder, words)[:, start:end].mean(1)
 
 
 def target_vectors(folder, sentences):

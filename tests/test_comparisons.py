@@ -83,13 +83,14 @@ def test_usm(lmms, data, tiny_bert, senses, synsets, level):
     assert ("%" in outcome.predictions("ALL.key.txt")) == (level == "sensekey")
 
 
-def test_usm_takes_its_own_profile_and_scores_as_the_official_scorer_does(lmms, data):
-    outcome = lmms("task=usm", "method.glosses=none")
-    gold = str(data / ALL).replace("data.xml", "gold.key.txt")
-    answers = outcome.folder / "predictions/ALL.key.txt"
+@pytest.mark.parametrize("level", ["sensekey", "synset"])
+def test_usm_takes_its_own_profile_and_scores_as_the_official_scorer_does(lmms, level):
+    outcome = lmms("task=usm", "method.glosses=none", "task.data=validation", f"level={level}")
+    gold = outcome.folder / "validation.gold.key.txt"
+    answers = outcome.folder / "predictions/validation.key.txt"
     score = lmms("task=score", f"task.gold={gold}", f"task.predictions={answers}")
-    assert outcome.metrics["usm/ALL/f1"] == pytest.approx(score.metrics["score/f1"])
-    assert outcome.metrics["usm/ALL/f1"] > 50
+    assert outcome.metrics["usm/validation/f1"] == pytest.approx(score.metrics["score/f1"])
+    assert outcome.metrics["usm/validation/f1"] > 50
     assert "profile sp-usm" in outcome.out
 
 
@@ -188,14 +189,14 @@ def test_the_stand_in_for_sid(lmms, synsets):
             expected = 100 * function(scores[kept], gold[kept])[0]
             assert outcome.metrics[f"sid/{name}/{measure}"] == pytest.approx(expected, abs=0.2)
     assert re.search("stand-in .* 6 of the 8 pairs", outcome.out)
-    assert re.search(r"observed +4 ", lmms("task=sid").out)
+    assert re.search(r"observed +4 ", outcome.out)
 
 
 def test_a_file_in_the_format_of_sid(lmms, synsets, tmp_path):
     rows = [
         ("word1", "word2", "score", "bn1", "bn2", "synsets1", "synsets2"),
         ("bank", "slope", 3.5, "bn:1n", "bn:2n", f"{offset('shore')}n", "slope.n.01"),
-        ("bank", "Baku", 0.1, "bn:1n", "bn:3n", "bank.n.01", ""),
+        ("bank", "Baku", 0.1, "", "", "", ""),
         ("mouse", "pet", 2, "bn:4n", "bn:5n", "mouse.n.02;mouse.n.01", "pet.n.01"),
     ]
     path = write_rows(tmp_path / "sid.tsv", rows)
@@ -208,7 +209,7 @@ def test_a_file_in_the_format_of_sid(lmms, synsets, tmp_path):
     assert "stand-in" not in outcome.out
 
 
-def test_clusters(lmms, tiny_bert, monkeypatch):
+def test_clusters(lmms, tiny_bert, figures):
     def states(text, word):
         place = text.split().index(word)
         return reference.span_vector(tiny_bert, text.split(), place, place + 1)
@@ -218,10 +219,6 @@ def test_clusters(lmms, tiny_bert, monkeypatch):
         vectors = torch.stack([weights @ states(text, word) for text in texts])
         return silhouette_score(vectors, list(texts.values()), metric="cosine")
 
-    plotted = []
-    monkeypatch.setattr(
-        "matplotlib.figure.Figure.savefig", lambda f, to, **_: plotted.append(f) or to.touch()
-    )
     options = "task=clusters", "task.word=bank"
     outcome = lmms(*options, "task.sentence='two *banks* cost $5, or $6'", "task.lemma=bank")
     layers = dict(
@@ -231,7 +228,7 @@ def test_clusters(lmms, tiny_bert, monkeypatch):
         expected = 100 * np.mean([silhouette(word, weights) for word in COARSE])
         assert outcome.metrics[f"clusters/{name}/silhouette"] == pytest.approx(expected, abs=0.01)
 
-    clouds, curves = plotted
+    clouds, curves = figures
     assert len(clouds.axes) == 6
     centroids, word = (
         reference.centroids(tiny_bert, SemCor()),

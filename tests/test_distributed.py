@@ -1,5 +1,7 @@
 """Real processes under gloo, against one."""
 
+from functools import partial
+
 import pytest
 import torch
 
@@ -50,3 +52,13 @@ def test_the_command_line_on_two_devices(lmms, monkeypatch, tmp_path):
     del one["encode/seconds"], two["encode/seconds"]
     assert two == one
     assert two["encode/tokens"] > 0
+
+
+def test_knn_on_two_devices(lmms, monkeypatch, tmp_path):
+    monkeypatch.setattr("lmms_pl.building.builder.Scanner", partial(Scanner, chunk_words=90))
+    one = lmms("task=knn")
+    monkeypatch.setenv("LMMS_CACHE", str(tmp_path / "second cache"))
+    two = lmms("task=knn", "trainer.devices=2")
+    assert two.metrics | {"encode/seconds": 0} == one.metrics | {"encode/seconds": 0}
+    assert two.predictions("k_1.key.txt") == one.predictions("k_1.key.txt")
+    assert all(len(list(entry.glob("*.safetensors"))) > 2 for entry in Cache().entries("vectors"))

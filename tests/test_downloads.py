@@ -29,6 +29,8 @@ def served(data, tmp_path, monkeypatch):
             file = shutil.make_archive(folder / name, "zip", path.parent, path.name)
             if name in ("cosimlex", "scws"):
                 file = shutil.copy(path / source.landmarks[0], folder)
+            if name.startswith("senseval"):
+                file = shutil.make_archive(folder / name, "gztar", path.parent, path.name)
             url = f"http://127.0.0.1:{server.server_port}/{Path(file).name}"
             monkeypatch.setitem(SOURCES, name, replace(source, url=url, checksum=None))
         threading.Thread(target=server.serve_forever, args=[0.01]).start()

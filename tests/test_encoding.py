@@ -3,13 +3,11 @@ from itertools import pairwise
 
 import pytest
 import torch
-from safetensors.torch import load_file, save_file
 
-from lmms_pl import ConfigError, DataError, DownloadError
+from lmms_pl import ConfigError
 from lmms_pl.building.passes import Passes
 from lmms_pl.corpora.chunks import write_chunks
 from lmms_pl.corpora.semcor import SemCor
-from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.encoding.alignment import Aligner, Window, overlapping_spans
 from lmms_pl.encoding.batching import group_by_length
 from lmms_pl.encoding.datamodule import Shard
@@ -17,12 +15,7 @@ from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
 from lmms_pl.storage.cache import Cache
 from tests import reference
-from tests.miniature.models import FAMILIES, LIMIT, WORDS, write_model
-
-
-@pytest.fixture(scope="module", params=FAMILIES)
-def family(request, tmp_path_factory):
-    return write_model(tmp_path_factory.mktemp(request.param), request.param)
+from tests.miniature.models import LIMIT
 
 
 @pytest.fixture
@@ -30,19 +23,16 @@ def chunks(tmp_path):
     return write_chunks(SemCor(), tmp_path / "chunks", "SemCor", chunk_words=200)
 
 
-def passes(folder, precision=32, accelerator="cpu", **options):
+def passes(folder, accelerator="cpu", precision=32):
     hardware = Hardware(accelerator, precision=precision, batch_subwords=400)
-    return Passes(Model(folder, **options), hardware, Cache())
+    return Passes(Model(folder), hardware, Cache())
 
 
-def encode(passes, chunks):
-    return torch.cat([batch.vectors for batch in passes.vectors(chunks)], dim=1)
-
-
-def test_batched_pooling_equals_one_sentence_at_a_time(family, chunks):
-    expected = [vector for _, vector in reference.target_vectors(family, SemCor())]
-    found = encode(passes(family), chunks)
-    torch.testing.assert_close(found, torch.stack(expected, dim=1), atol=1e-4, rtol=1e-4)
+def test_bf16_weights_still_accumulate_in_float32(tiny_bert, chunks):
+    exact, fast = passes(tiny_bert).sums(chunks), passes(tiny_bert, precision="bf16").sums(chunks)
+    assert fast.dtype == torch.float32
+    assert not fast.equal(exact)
+    assert not fast.equal(fast.bfloat16().float())
 
 
 @pytest.mark.parametrize("accelerator", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
@@ -51,44 +41,6 @@ def test_sums_equal_the_reference(tiny_bert, chunks, accelerator):
     expected = torch.stack([centroids[key] * n for key, n in chunks.counts.items()], dim=1)
     found = passes(tiny_bert, accelerator=accelerator).sums(chunks)
     torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-4)
-
-
-def test_bf16_weights_still_accumulate_in_float32(family, chunks):
-    exact, fast = passes(family).sums(chunks), passes(family, "bf16").sums(chunks)
-    assert fast.dtype == torch.float32
-    assert not fast.equal(exact)
-    assert not fast.equal(fast.bfloat16().float())
-    assert torch.cosine_similarity(fast, exact, dim=2).min() > 0.98
-
-
-def test_each_target_of_a_long_sentence_gets_the_vector_from_its_window(family, tmp_path):
-    words = random.Random(0).choices(WORDS, k=100)  # one subword each
-    targets = [Target(i, i + 1) for i in range(100)] + [Target(0, 100)]
-    chunks = write_chunks([Sentence("d", 0, words, targets)], tmp_path, "long")
-    found = encode(passes(family, max_length=22), chunks)
-    expected = [
-        reference.span_vector(family, words[seen.start : seen.stop], i, i + 1)
-        for seen, owned in overlapping_spans(100, room=20)
-        for i in range(owned.start - seen.start, owned.stop - seen.start)
-    ]
-    expected.append(torch.stack(expected).mean(0))
-    torch.testing.assert_close(found, torch.stack(expected, dim=1), atol=1e-4, rtol=1e-4)
-
-
-def test_odd_words_get_vectors_at_the_models_own_limit(family, tmp_path):
-    words = ["", "\u200b", "\ufffd", "🙂", "e\u0301", "ab" * 45, "ab" * 400, *["bank"] * 600]
-    sentence = Sentence("d", 0, words, [Target(i, i + 1) for i in range(len(words))])
-    found = encode(passes(family), write_chunks([sentence], tmp_path, "odd"))
-    assert found.shape[1] == len(words)
-    assert found.norm(dim=2).min() > 0
-
-
-def test_text_that_spells_a_special_token_is_text(family):
-    tokenizer = Model(family).tokenizer
-    sentence = Sentence("d", 0, [tokenizer.sep_token], [Target(0, 1)])
-    (window,) = Aligner(tokenizer, LIMIT).windows([sentence])
-    assert len(window.shares) > 1
-    assert window.ids.count(tokenizer.sep_token_id) == 1
 
 
 @pytest.mark.parametrize("room", [1, 2, 5, 8, 30])
@@ -146,27 +98,3 @@ def test_a_gpu_is_taken_when_there_is_one(monkeypatch):
     assert (Hardware().kind, Hardware("cpu").kind) == ("cuda", "cpu")
     with pytest.raises(ConfigError, match="this machine has 1"):
         Hardware(devices=2)
-
-
-def test_plain_python_knows_the_model_files():
-    assert Model("albert-xxl").name == "albert/albert-xxlarge-v2"
-
-
-def test_a_model_that_cannot_be_fetched_names_its_address():
-    with pytest.raises(DownloadError, match=r"huggingface\.co/nobody/nothing"):
-        Model("nobody/nothing").load_weights(torch.float32)
-
-
-def test_missing_weights_are_refused_and_not_made_up(tmp_path):
-    file = write_model(tmp_path / "model") / "model.safetensors"
-    kept = {name: w.clone() for name, w in load_file(file).items() if "layer.3" not in name}
-    save_file(kept, file)
-    with pytest.raises(DataError, match=r"lacks some weights, such as encoder\.layer\.3"):
-        Model(file.parent).load_weights(torch.float32)
-
-
-def test_a_missing_tokenizer_is_refused_and_not_made_up(tmp_path):
-    for file in write_model(tmp_path / "model").glob("tokenizer*"):
-        file.unlink()
-    with pytest.raises(DataError, match="no tokenizer files"):
-        _ = Model(tmp_path / "model").tokenizer

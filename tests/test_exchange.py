@@ -111,3 +111,15 @@ def test_every_form_of_file_gives_unit_vectors(read, name, content):
 def test_a_file_that_cannot_be_meant_is_refused(read, name, content, message):
     with pytest.raises(DataError, match=message):
         read(name, content)
+
+
+def test_what_an_import_assumes_or_lacks_is_said(lmms, tmp_path):
+    synsets = {"bank.n.01": 1, "mouse.n.01": 2, "rodent.n.01": 3}
+    lines = (f"{name} {first}{' 1' * 15}\n" for name, first in synsets.items())
+    (tmp_path / "few.txt").write_text("".join(lines))
+    options = f"input={tmp_path}/few.txt", f"output={tmp_path}/few", "level=synset-indirect"
+    assert "tiny-bert, under the profile sp-wsd" in lmms("task=import", *options).out
+    outcome = lmms("task=sid", f"table={tmp_path}/few")
+    assert outcome.predictions("sid.tsv").split()[::2] == ["1", "2"]
+    assert "no vector for 16 of its 19 rows" in outcome.out
+    assert "level synset-indirect" in outcome.out

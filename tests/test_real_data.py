@@ -11,6 +11,7 @@ from lmms_pl.corpora.masc import Masc
 from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.corpora.scws import ScwsPairs
 from lmms_pl.corpora.semcor import SemCor
+from lmms_pl.corpora.senseval import Senseval2, Senseval3
 from lmms_pl.corpora.wic import WicPairs
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.senses.profiles import Profile, read_weights
@@ -51,6 +52,12 @@ def test_the_benchmarks_of_pairs_and_clusters_read_whole():
     assert len(list(ScwsPairs(need("scws") / "ratings.txt"))) == 2 * 2_003
     sentences = CoarseWsd(sorted(need("coarsewsd20-nshot").glob("set1/*_10")))
     assert len({sentence.targets[0].lemma for sentence in sentences}) == 20
+
+
+def test_the_lexical_samples_read_whole():
+    need("senseval2-ls"), need("senseval3-ls-train"), need("senseval3-ls-test")
+    parts = [part for kind in (Senseval2, Senseval3) for part in (kind(), kind().test_set())]
+    assert [len(list(part)) for part in parts] == [8_611, 4_328, 7_860, 3_944]
 
 
 def test_semcor_has_the_standard_annotations(scanner):

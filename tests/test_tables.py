@@ -141,9 +141,24 @@ def test_a_damaged_table_is_refused_by_name(lmms, table, file, damage, message):
 def test_only_a_table_is_ever_replaced(lmms, table):
     lmms("task=embed", f"output={table}", "method.glosses=concat")
     assert StoredTable.open(table).table.vectors.shape[1] == 32
+    (table.parent / "mine").mkdir()
+    (table.parent / "mine/table.safetensors").touch()
+    assert "such as table.safetensors" in lmms("task=embed", f"output={table.parent}/mine").error
     (table / "notes.txt").write_text("mine")
     assert "such as notes.txt" in lmms("task=embed", f"output={table}").error
     assert "is a file" in lmms("task=embed", f"output={table}/notes.txt").error
     assert "cannot be written" in lmms("task=embed", f"output={table}/notes.txt/new").error
     assert (table / "notes.txt").read_text() == "mine"
     assert StoredTable.open(table).table.vectors.shape[1] == 32
+
+
+def test_the_jobs_of_a_sweep_do_not_replace_each_others_tables(lmms, tmp_path):
+    sweep = "--multirun", "task=embed", "profile=layer", "profile.layer=1,2"
+    assert "An earlier job of this sweep" in lmms(*sweep, f"output={tmp_path}/one").error
+    lmms(*sweep, f"output={tmp_path}/${{hydra:job.num}}")
+    made_with = [StoredTable.open(tmp_path / name).made_with for name in ("one", "0", "1")]
+    assert [options["profile"] for options in made_with] == ["layer 1", "layer 1", "layer 2"]
+
+
+def test_options_that_a_table_stands_in_for_are_named(lmms, table):
+    assert "not changed by method.glosses" in lmms(f"table={table}", "method.glosses=none").err

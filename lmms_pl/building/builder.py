@@ -101,12 +101,21 @@ class Builder:
         """The options behind the table that a task of this purpose gets."""
         if self.stored:
             return self.stored.made_with
-        return {
+        options = {
             "method": self.method.name,
-            "profile": self.profile.settle(purpose, self.method.profile).name,
+            "profile": self.profile.settle(purpose, self.method.profile).label,
             "glosses": self.method.glosses,
             "corpus": " + ".join(corpus.name for corpus in self._corpora),
         }
+        if self.corpus.lemmas is not None:
+            options["corpus"] += f" ({len(self.corpus.lemmas):,} lemmas)"
+        if self.validation.data is not None:
+            options["validation"] = self.validation.data.name
+        return options
+
+    def annotated(self) -> list[int]:
+        """The senses that the corpus annotates. This reads it, and encodes nothing."""
+        return [self.inventory.ids[key] for key in self.training().counts()]
 
     def training(self, for_validation: bool = False) -> TrainingSet:
         """All the annotations, or all but those that the validation set holds out."""

@@ -43,6 +43,7 @@ class Passes:
             "version": self.model.version,
             "max_length": self.model.max_length,
             "precision": str(self.hardware.dtype),
+            **({"own_code": True} if self.model.trust_remote_code else {}),
         }
 
     def sums(self, chunks: Chunks) -> Tensor:

@@ -3,42 +3,57 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from lmms_pl.corpora.corpus import Corpus
 from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.corpora.tabbed import gold_rows, rows
 from lmms_pl.errors import DataError
+from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.files import numbered_lines
-
-_FILES = ("train.data.txt", "train.gold.txt", "classes_map.txt")
+from lmms_pl.storage.sources import SOURCES
 
 
 @dataclass
 class CoarseWsd(Corpus):
-    """The training sets in `folders`, such as `bank` or `bank_10`. Keys are its own labels."""
+    """Keys are its own labels.
 
-    folders: list[Path]
+    Args:
+        folders: such as `bank` or `bank_10`; by default those of the full data set.
+    """
+
+    folders: list[Path] | None = None
+    part: str = "train"
 
     @property
     def name(self) -> str:
-        return "CoarseWSD-20"
+        return "CoarseWSD-20" + " test" * (self.part == "test")
+
+    def test_set(self) -> Self:
+        return replace(self, part="test")
 
     def files(self) -> list[Path]:
-        return [folder / name for folder in self.folders for name in _FILES]
+        folders = self.folders
+        if folders is None:
+            maps = fetch(SOURCES["coarsewsd20"]).glob("*/classes_map.txt")
+            folders = sorted(path.parent for path in maps)
+        names = f"{self.part}.data.txt", f"{self.part}.gold.txt", "classes_map.txt"
+        return [folder / name for folder in folders for name in names]
 
     def read(self) -> Iterator[Sentence]:
-        for folder in self.folders:
-            data, gold, classes = (folder / name for name in _FILES)
-            lemma = re.sub(r"_\d+$", "", folder.name)
+        files = self.files()
+        for data, gold, classes in zip(files[::3], files[1::3], files[2::3], strict=True):
+            lemma = re.sub(r"_\d+$", "", data.parent.name)
             labels = _labels(classes)
             lines = list(rows(data, 2, 2))
             for row, answer in zip(lines, gold_rows(gold, data, len(lines)), strict=True):
                 if (label := labels.get(answer.fields[0])) is None:
                     raise answer.error(f"{classes} has no class {answer.fields[0][:40]!r}")
                 index, text = row.fields
-                yield row.indexed(text, index, Target(0, 0, "", lemma, "noun", (label,)))
+                target = Target(0, 0, f"{lemma}.{row.line}", lemma, "noun", (label,))
+                yield row.indexed(text, index, target)
 
 
 def _labels(path: Path) -> dict[str, str]:

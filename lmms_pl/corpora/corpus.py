@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from lmms_pl.corpora.sentence import Sentence
-from lmms_pl.errors import DataError
+from lmms_pl.errors import DataError, check_flag
 from lmms_pl.inventory.keys import normal_lemma
 from lmms_pl.storage.cache import digest, digest_files
 from lmms_pl.storage.folders import user_path
@@ -29,6 +29,7 @@ class Corpus(ABC):
     has_semcor: ClassVar[bool] = False  # whether its text includes SemCor's
 
     def __post_init__(self) -> None:
+        check_flag("corpus.with_semcor", self.with_semcor)
         if self.lemmas is not None:
             listed = self.lemmas if isinstance(self.lemmas, list | tuple | set) else [self.lemmas]
             self.lemmas = sorted({normal_lemma(str(lemma)) for lemma in listed})
@@ -45,6 +46,14 @@ class Corpus(ABC):
     @abstractmethod
     def read(self) -> Iterator[Sentence]:
         """All the sentences, document by document, in the same order on every machine."""
+
+    def test_set(self) -> "Corpus | None":
+        """The test set that its makers gave it."""
+        return None
+
+    def definitions(self) -> dict[str, str]:
+        """Those that its makers gave its labels."""
+        return {}
 
     @cached_property
     def fingerprint(self) -> str:

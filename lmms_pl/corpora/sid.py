@@ -16,8 +16,8 @@ class RatedPair(NamedTuple):
 def read_sid(path: Path, inventory: Inventory) -> list[RatedPair]:
     """Two words, a rating, two BabelNet ids and two `;`-separated lists of synsets on each line."""
     pairs = []
-    for number, row in enumerate(rows(path, 5, 7)):
-        _, _, rating, _, _, left, right, *_ = *row.fields, "", ""
+    for number, row in enumerate(rows(path, 3, 7)):
+        _, _, rating, _, _, left, right, *_ = *row.fields, *[""] * 4
         is_header = number == 0 and not any(map(str.isdigit, rating)) and "." not in left + right
         if not is_header:
             synsets = [_synsets(row, listed, inventory) for listed in (left, right)]

@@ -38,6 +38,7 @@ class Aligner:
         ids, special = sample["input_ids"], sample["special_tokens_mask"]
         self.prefix: list[int] = ids[: special.index(0)]
         self.suffix: list[int] = ids[len(ids) - special[::-1].index(0) :]
+        self.space = self._space_before_words()
         self.room = limit - len(self.prefix) - len(self.suffix)
         if self.room < 1:
             raise ConfigError(f"model.max_length={limit} leaves room for special tokens only.")
@@ -61,12 +62,17 @@ class Aligner:
             first_target += len(sentence.targets)
         return windows
 
+    def _space_before_words(self) -> str:
+        """Byte-level tokenizers know a word's start only by a space. Llama's adds one itself."""
+        bare, spaced, running = self._ids(["the", " the", "the the"])
+        return "" if running == bare + bare != bare + spaced else " "
+
+    def _ids(self, texts: list[str]) -> list[list[int]]:
+        encoded = self.tokenizer(texts, add_special_tokens=False, split_special_tokens=True)
+        return list(encoded["input_ids"])
+
     def _subwords(self, words: list[str]) -> dict[str, list[int]]:
-        # Byte-level tokenizers know a word's start only by the space before it.
-        encoded = self.tokenizer(
-            [f" {word}" for word in words], add_special_tokens=False, split_special_tokens=True
-        )
-        pairs = zip(words, encoded["input_ids"], strict=True)
+        pairs = zip(words, self._ids([self.space + word for word in words]), strict=True)
         # A unigram vocabulary holds its special tokens as pieces, which a word can then spell.
         special = dict.fromkeys(self.tokenizer.all_special_ids, self.unknown)
         return {word: [special.get(i, i) for i in ids] or [self.unknown] for word, ids in pairs}

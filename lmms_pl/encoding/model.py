@@ -12,9 +12,8 @@ import transformers
 from huggingface_hub import hf_hub_download
 from omegaconf import OmegaConf
 from safetensors import SafetensorError
-from transformers.utils.logging import set_tqdm_hook
 
-from lmms_pl.errors import ConfigError, DataError, DownloadError, check_count
+from lmms_pl.errors import ConfigError, DataError, DownloadError, check_count, check_flag
 from lmms_pl.storage.cache import digest, digest_files
 from lmms_pl.storage.folders import config_folder, user_path
 
@@ -31,11 +30,13 @@ class Model:
         name: a folder, a model file's name such as `albert-xxl`, or a Hugging Face id.
         revision: a branch, tag or commit on the hub.
         max_length: the most subwords in one window, if fewer than the model's own limit.
+        trust_remote_code: run the Python code that comes with the model, if it has any.
     """
 
     name: str
     revision: str | None = None
     max_length: int | None = None
+    trust_remote_code: bool = False
 
     def __post_init__(self) -> None:
         packaged = {file.stem: file for file in (config_folder() / "model").glob("*.yaml")}
@@ -48,6 +49,7 @@ class Model:
             raise ConfigError(f"model.name={self.name} is not a folder.")
         if self.max_length is not None:
             check_count("model.max_length", self.max_length)
+        check_flag("model.trust_remote_code", self.trust_remote_code)
 
     @property
     def short_name(self) -> str:
@@ -75,7 +77,10 @@ class Model:
 
     @cached_property
     def config(self) -> Any:
-        return self._load(transformers.AutoConfig)
+        config = self._load(transformers.AutoConfig)
+        if not all(hasattr(config, size) for size in ("num_hidden_layers", "hidden_size")):
+            raise ConfigError(f"The model {self.name} is not a Transformer of text alone.")
+        return config
 
     @property
     def layers(self) -> int:
@@ -106,16 +111,16 @@ class Model:
         return min(limit, self.max_length or limit)
 
     def load_weights(self, dtype: torch.dtype) -> torch.nn.Module:
-        # This hides the bar for reading the weights, and keeps the one for downloading them.
-        hook = set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
-        try:
+        """Of an encoder-decoder, the encoder alone."""
+        with _no_loading_bar():
             network, report = self._load(
                 transformers.AutoModel, dtype=dtype, output_loading_info=True
             )
-        finally:
-            set_tqdm_hook(hook)
-        # transformers fills in missing weights at random. The pooler's reach no hidden state.
-        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+        unused = "pooler"
+        if hasattr(network, "encoder") and hasattr(network, "decoder"):
+            network, unused = network.encoder, "decoder"
+        # transformers fills in missing weights at random.
+        if missing := sorted(key for key in report["missing_keys"] if unused not in key):
             raise DataError(f"The model {self.name} lacks some weights, such as {missing[0]}.")
         # XLNet's attention ignores `dtype`. Buffers, such as rotary frequencies, stay as they are.
         for parameter in network.parameters():
@@ -126,18 +131,45 @@ class Model:
         revision = None if self.is_local else self.version
         with self._loading():
             return kind.from_pretrained(
-                self.name, revision=revision, trust_remote_code=False, **options
+                self.name, revision=revision, trust_remote_code=self.trust_remote_code, **options
             )
+
+    def _is_transformer_xl(self) -> bool:
+        if not self.is_local:
+            return self.name.startswith("transfo-xl")
+        configs = Path(self.name).glob("config.json")
+        return any(b'"transfo-xl"' in config.read_bytes() for config in configs)
 
     @contextmanager
     def _loading(self) -> Iterator[None]:
+        if self._is_transformer_xl() and not hasattr(transformers, "TransfoXLModel"):
+            raise ConfigError(
+                "Transformer-XL needs transformers 4.57. In an environment of its own, install "
+                "this package with its extra: pip install '.[transformer-xl]'"
+            )
         try:
             yield
         except (OSError, ValueError, SafetensorError) as error:
             cause = str(error).strip().splitlines()[0]
+            if "trust_remote_code=True" in str(error):
+                raise ConfigError(
+                    f"The model {self.name} needs to run Python code of its own. If you have read "
+                    "that code and trust it, set model.trust_remote_code=true."
+                ) from error
             if self.is_local:
                 raise DataError(f"Cannot load the model in {self.name}: {cause}") from error
             raise DownloadError(
                 f"Could not get the model {self.name}: {cause}\nCheck the name, or download "
                 f"https://huggingface.co/{self.name} and set model.name to its folder."
             ) from error
+
+
+@contextmanager
+def _no_loading_bar() -> Iterator[None]:
+    """Hides the bar that transformers 5 shows for reading weights, but not that for downloads."""
+    set_hook = getattr(transformers.utils.logging, "set_tqdm_hook", lambda hook: None)
+    previous = set_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+    try:
+        yield
+    finally:
+        set_hook(previous)

@@ -22,7 +22,7 @@ class TargetEmbedder(LightningModule):
 
     def configure_model(self) -> None:
         """Each process loads its own weights, so none are sent between processes."""
-        self.encoder = Encoder(self.source.load_weights(self.weights_dtype))
+        self.encoder = Encoder(self.source, self.weights_dtype)
 
     def on_predict_start(self) -> None:
         self.views = self.views.to(self.device)

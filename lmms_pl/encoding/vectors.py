@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import torch
 from pytorch_lightning import LightningDataModule, LightningModule
 from safetensors.torch import load_file, save_file
 from torch import Tensor
@@ -34,6 +35,12 @@ class TargetVectors:
     def read(self, chunk: int) -> Tensor:
         """`[views, targets, dimension]`, by memory map."""
         return load_file(self._file(chunk))["vectors"]
+
+    def pooled(self, views: Tensor) -> Tensor:
+        """Every target under each of `[views, layers]`, side by side: `[targets, width]`."""
+        used = views.any(dim=0)  # only these layers are read from the disk
+        parts = (self.read(chunk)[used] for chunk in range(len(self.chunks)))
+        return torch.cat([torch.einsum("vl,ltd->tvd", views[:, used], x).flatten(1) for x in parts])
 
     def __iter__(self) -> Iterator[Embedded]:
         """In corpus order, in batches small enough to compare with every sense at once."""

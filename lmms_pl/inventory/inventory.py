@@ -38,6 +38,8 @@ class Inventory:
     lexname_of: Ids  # [synsets]
     hypernyms: Ids  # [2, links]: synsets, and their direct hypernyms
 
+    irregular: dict[str, dict[str, list[str]]]  # by part of speech, each such form's lemmas
+
     @cached_property
     def ids(self) -> dict[str, int]:
         """Each sense key's id."""

@@ -77,6 +77,11 @@ def _nltk_reader(path: Path, scratch: Path) -> Iterator[Any]:
             nltk.data.path.remove(root)
 
 
+def _lines(reader: Any, name: str) -> list[str]:
+    with reader.open(name) as file:
+        return [line for line in file if line.strip()]
+
+
 def _walk(reader: Any) -> Inventory:
     synsets = list(reader.all_synsets())
     synset_ids = {synset: i for i, synset in enumerate(synsets)}
@@ -110,4 +115,8 @@ def _walk(reader: Any) -> Inventory:
         pos_of=np.array([PARTS_OF_SPEECH.index(pos_of_tag(s.pos())) for s in synsets]),
         lexname_of=np.array([lexnames.index(synset.lexname()) for synset in synsets]),
         hypernyms=np.array(sorted(links), dtype=np.int64).reshape(-1, 2).T.copy(),
+        irregular={
+            pos: {form: own for form, *own in map(str.split, _lines(reader, f"{pos}.exc"))}
+            for pos in PARTS_OF_SPEECH
+        },
     )

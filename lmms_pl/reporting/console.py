@@ -10,8 +10,9 @@ from lmms_pl.reporting.result import Cell, Result, Table
 def show(result: Result) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     for table in result.tables.values():
-        console.print(f"\n{table.title}", style="bold", soft_wrap=True)
-        console.print(_drawn(table))
+        if not table.long:
+            console.print(f"\n{table.title}", style="bold", soft_wrap=True)
+            console.print(_drawn(table))
     console.print()
     for note in result.notes:
         console.print(note, soft_wrap=True)

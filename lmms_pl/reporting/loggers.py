@@ -11,6 +11,8 @@ from lmms_pl.reporting.result import Result
 
 log = logging.getLogger(__name__)
 
+_MOST_ROWS = 10_000  # that W&B takes in a table
+
 
 class Run(NamedTuple):
     name: str
@@ -75,7 +77,7 @@ class Wandb:
             reinit="create_new",
         ) as session:
             tables = {
-                f"tables/{name}": wandb.Table(list(table.columns), table.rows)
+                f"tables/{name}": wandb.Table(list(table.columns), table.rows[:_MOST_ROWS])
                 for name, table in result.tables.items()
             }
             figures = {f"figures/{name}": wandb.Image(f) for name, f in result.figures.items()}

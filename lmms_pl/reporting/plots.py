@@ -55,8 +55,7 @@ def similarity_by_layer(title: str, cosines: Series) -> Figure:
     figure = Figure(figsize=(8, 4.2 + 0.22 * len(cosines)), layout="constrained")
     axes = figure.subplots()
     for (sense, curve), marker in zip(cosines.items(), cycle(_MARKERS)):
-        label = _plain(shorten(sense, 100, placeholder=" …"))
-        axes.plot(curve, marker=marker, markersize=4, label=label)
+        axes.plot(curve, marker=marker, markersize=4, label=_legend_entry(sense))
     axes.set_title(_plain(title), wrap=True)
     axes.set(xlabel=_LAYER, ylabel="cosine with the sense's centroid")
     _style_by_layer(axes)
@@ -79,6 +78,22 @@ def point_clouds(title: str, clouds: Sequence[Cloud]) -> Figure:
     handles, _ = axes.get_legend_handles_labels()
     figure.legend(handles=handles, loc="outside lower center", ncols=4, frameon=False)
     return figure
+
+
+def sense_map(title: str, senses: Mapping[str, Sequence[Sequence[float]]]) -> Figure:
+    """Each sense's points, in two dimensions that have no meaning of their own."""
+    figure = Figure(figsize=(8, 6 + 0.22 * len(senses)), layout="constrained")
+    axes = figure.add_subplot(xticks=[], yticks=[])
+    for (sense, points), marker in zip(senses.items(), cycle(_MARKERS)):
+        x, y = zip(*points, strict=True)
+        axes.scatter(x, y, marker=marker, alpha=0.75, linewidths=0, label=_legend_entry(sense))
+    axes.set_title(_plain(title), wrap=True)
+    figure.legend(loc="outside lower left", frameon=False, fontsize="small")
+    return figure
+
+
+def _legend_entry(text: str) -> str:
+    return _plain(shorten(text, 110, placeholder=" …"))
 
 
 def _style_by_layer(axes: Axes) -> None:

@@ -17,6 +17,7 @@ class Table:
     title: str
     columns: list[str]
     rows: list[list[Cell]]
+    long: bool = False  # so it goes to a CSV file in the run folder, and not to the console
 
 
 @dataclass

@@ -11,7 +11,7 @@ from lmms_pl.inventory.keys import PARTS_OF_SPEECH
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.table import SenseTable
 
-PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv", "projector_config.pbtxt")
+PROJECTOR_FILES = ("projector_config.pbtxt", "vectors.tsv", "metadata.tsv")
 
 _PROJECTOR_CONFIG = """\
 embeddings {
@@ -47,7 +47,7 @@ def write_word2vec_binary(table: SenseTable, path: Path) -> None:
 def write_projector(table: SenseTable, folder: Path) -> None:
     """A folder for `tensorboard --logdir`."""
     folder.mkdir()
-    vectors, metadata, config = (folder / name for name in PROJECTOR_FILES)
+    config, vectors, metadata = (folder / name for name in PROJECTOR_FILES)
     rows = exported_rows(table)
     with vectors.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines("\t".join(numbers) + "\n" for numbers in _spelled(table, rows))

@@ -18,7 +18,13 @@ from lmms_pl.storage.files import read_json, staged, write_json
 
 FORMAT = 1
 
-CONTENTS = ("table.json", "table.safetensors", "inventory", "text.json", "arrays.safetensors")
+CONTENTS = (
+    "table.json",
+    "table.safetensors",
+    "inventory",
+    "inventory/text.json",
+    "inventory/arrays.safetensors",
+)
 
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, SafetensorError)
 

@@ -48,6 +48,11 @@ class SenseTable:
         names = inventory.keys if self.level == "sensekey" else inventory.synset_names
         return [names[i] for i in self.ids.tolist()]
 
+    @property
+    def absent(self) -> int:
+        """How many rows have no vector."""
+        return int((self.origins == Origin.NONE).sum())
+
     def rows(self, senses: Sequence[int]) -> list[int]:
         ids = senses if self.level == "sensekey" else self.inventory.synset_of[[*senses]].tolist()
         return [self._rows[i] for i in ids]

@@ -3,6 +3,7 @@
 import logging
 import shutil
 import sys
+import tarfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,7 +34,7 @@ def fetch(source: Source) -> Path:
         with FileLock(f"{folder}.lock"):
             if not locate(source):
                 _download(source, folder)
-    except (OSError, ValueError, zipfile.BadZipFile) as error:
+    except (OSError, ValueError, EOFError, tarfile.TarError, zipfile.BadZipFile) as error:
         wanted = " and ".join(str(folder / landmark) for landmark in source.landmarks)
         raise DownloadError(
             f"Could not download {source.title}: {_cause(error)}.\n"
@@ -66,19 +67,24 @@ def _download(source: Source, folder: Path) -> None:
         file = pooch.retrieve(
             source.url, source.checksum, "download", draft.parent, progressbar=sys.stderr.isatty()
         )
+        unpacked = draft.with_name("unpacked")
         if source.url.endswith(".zip"):
-            _unzip(Path(file), source.landmarks, draft)
+            with zipfile.ZipFile(file) as zipped:
+                zipped.extractall(unpacked)
+        elif source.url.endswith((".tgz", ".tar.gz")):
+            with tarfile.open(file, "r:gz") as tarred:
+                tarred.extractall(unpacked, filter="data")
         else:
-            Path(file).rename(draft / source.landmarks[0])
+            unpacked.mkdir()
+            Path(file).rename(unpacked / source.landmarks[0])
+        _take(unpacked, source.landmarks, draft)
 
 
-def _unzip(archive: Path, landmarks: tuple[str, ...], folder: Path) -> None:
-    """Take the part of the archive that holds each landmark, however deep it lies."""
-    unzipped = archive.with_name("unzipped")
-    with zipfile.ZipFile(archive) as files:
-        files.extractall(unzipped)
+def _take(unpacked: Path, landmarks: tuple[str, ...], folder: Path) -> None:
+    """Copy the part that holds each landmark: that with the folder's name, or the shallowest."""
     for landmark in landmarks:
-        found = min(unzipped.rglob(landmark), key=lambda path: len(path.parts), default=None)
+        paths = unpacked.rglob(landmark)
+        found = min(paths, key=lambda p: (folder.name not in p.parts, len(p.parts)), default=None)
         if found is None:
             raise ValueError(f"the archive has no {landmark}")
         shutil.copytree(found.parents[landmark.count("/")], folder, dirs_exist_ok=True)

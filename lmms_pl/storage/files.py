@@ -4,7 +4,7 @@ import json
 import math
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -32,17 +32,18 @@ def staged(path: Path) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def check_output(path: Path, contents: Collection[str] | None = None) -> None:
+def check_output(path: Path, contents: Sequence[str] | None = None) -> None:
     """Refuse, before any work is spent on it, an output that `staged` cannot or must not replace.
 
     Args:
-        contents: for a folder, the names of all that it will hold.
+        contents: for a folder, all the paths that it will hold. The first marks it as ours.
     """
     if path.exists() and path.is_dir() != (contents is not None):
         kinds = ("a folder", "a file") if path.is_dir() else ("a file", "a folder")
         raise ConfigError("output={} is {}, and this task writes {}.".format(path, *kinds))
-    if foreign := [file for file in path.glob("**/*") if file.name not in (contents or ())]:
-        name = foreign[0].relative_to(path)
+    ours = contents if contents and (path / contents[0]).exists() else ()
+    held = (file.relative_to(path).as_posix() for file in path.glob("**/*"))
+    if name := next((name for name in held if name not in ours), None):
         raise ConfigError(f"output={path} holds other files, such as {name}. Name a new folder.")
     parent = next(folder for folder in path.absolute().parents if folder.exists())
     if not (parent.is_dir() and os.access(parent, os.W_OK)):

@@ -1,11 +1,11 @@
 """The table of public data sets: who made each, where it comes from, and on what terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    """A data set that its makers publish as a zip archive, or as one file."""
+    """A data set that its makers publish as a zip or tar archive, or as one file."""
 
     title: str
     makers: str
@@ -18,6 +18,17 @@ class Source:
 
 _NLTK = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora"
 _LMMS = "https://raw.githubusercontent.com/danlou/LMMS/65f5829a5c9d91a0c46db3633ddf3beb8a0af4e1"
+_SENSEVAL3 = "http://web.eecs.umich.edu/~mihalcea/senseval/senseval3/data/EnglishLS"
+
+_COARSEWSD = Source(
+    title="CoarseWSD-20",
+    makers="Loureiro, Rezaee, Pilehvar and Camacho-Collados",
+    terms="CC BY-NC 4.0",
+    url="https://github.com/danlou/bert-disambiguation"
+    "/archive/d8728bc5f0bbd2a14cdeb19aa71844fb89a31cb6.zip",
+    folder="CoarseWSD-20",
+    landmarks=("bank/train.data.txt",),
+)
 
 SOURCES = {
     "wordnet": Source(
@@ -87,12 +98,29 @@ SOURCES = {
         landmarks=("en.test.data.txt", "en.test.gold.txt"),
         checksum="sha1:b29860553f98b057303815817dfb60b9fe79cfba",
     ),
-    "coarsewsd20-nshot": Source(
+    "senseval2-ls": Source(
+        title="Senseval-2 lexical sample",
+        makers="Kilgarriff, Palmer et al.",
+        terms="no terms stated; has an LDC notice",
+        url="http://www.hipposmond.com/senseval2/Results/senseval2-corpora.tgz",
+        folder="senseval2_ls",
+        landmarks=("train/eng-lex-sample.training.xml",),
+    ),
+    **{
+        f"senseval3-ls-{part}": Source(
+            title=f"Senseval-3 lexical sample, {part}",
+            makers="Mihalcea, Chklovski, Kilgarriff and volunteers",
+            terms="no terms stated",
+            url=f"{_SENSEVAL3}/EnglishLS.{part}.tar.gz",
+            folder=f"senseval3_ls/EnglishLS.{part}",
+            landmarks=(f"EnglishLS.{part}.key",),
+        )
+        for part in ("train", "test")
+    },
+    "coarsewsd20": _COARSEWSD,
+    "coarsewsd20-nshot": replace(
+        _COARSEWSD,
         title="CoarseWSD-20, few-shot sets",
-        makers="Loureiro, Rezaee, Pilehvar and Camacho-Collados",
-        terms="CC BY-NC 4.0",
-        url="https://github.com/danlou/bert-disambiguation"
-        "/archive/d8728bc5f0bbd2a14cdeb19aa71844fb89a31cb6.zip",
         folder="CoarseWSD-20_nshot",
         landmarks=("set1/bank_10/train.data.txt",),
     ),

@@ -20,6 +20,10 @@ TEST_SETS = ("senseval2", "senseval3", "semeval2007", "semeval2013", "semeval201
 Sets = Mapping[str, Mapping[str, int]]
 
 
+def all_test_sets() -> Raganato:
+    return Raganato(fetch(SOURCES["wsd-framework"]) / "Evaluation_Datasets/ALL/ALL.data.xml")
+
+
 @dataclass(frozen=True)
 class AllWords(ModelTask):
     """`data` is a Raganato-format file, or `validation`; by default the standard test sets."""
@@ -33,11 +37,7 @@ class AllWords(ModelTask):
     def test_set(self) -> Chunks:
         if self.on_validation:
             return self.builder.validation.test(self.builder.scanner)
-        if self.data is not None:
-            corpus = Raganato(Path(str(self.data)))
-        else:
-            folder = fetch(SOURCES["wsd-framework"])
-            corpus = Raganato(folder / "Evaluation_Datasets/ALL/ALL.data.xml")
+        corpus = all_test_sets() if self.data is None else Raganato(Path(str(self.data)))
         return self.builder.scanner.test(corpus)
 
     def sets(self, chunks: Chunks, targets: Sequence[Target]) -> Sets:

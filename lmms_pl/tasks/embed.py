@@ -29,7 +29,10 @@ class Embed(ModelTask):
         output = user_path(self.output).resolve()
         check_output(output, CONTENTS)
         table, made_with = self.make()
-        StoredTable(table, card_of(self.builder.model), made_with).save(output)
+        stored = StoredTable(table, card_of(self.builder.model), made_with)
+        check_output(output, CONTENTS)  # again, as that may have taken an hour
+        replaced = ", in place of an earlier table" * any(output.glob("*"))
+        stored.save(output)
 
         counts = {origin.name.lower(): int((table.origins == origin).sum()) for origin in Origin}
         total, width = table.vectors.shape
@@ -38,5 +41,5 @@ class Embed(ModelTask):
         result.metrics |= {"table/rows": total, "table/width": width}
         title = f"{total:,} {table.level} vectors of {width:,} dimensions"
         result.tables["origins"] = Table(title, ["origin", "vectors", "%"], rows)
-        result.notes.append(f"Stored. To use it: table={output}")
+        result.notes.append(f"Stored{replaced}. To use it: table={output}")
         return result

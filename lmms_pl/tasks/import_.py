@@ -1,12 +1,13 @@
 """Make a table of vectors from elsewhere, such as those that the LMMS authors released."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
 
 from lmms_pl.building.reuse import at_level
 from lmms_pl.errors import ConfigError, check_given
+from lmms_pl.reporting.result import Result
 from lmms_pl.senses.importing import import_vectors
 from lmms_pl.senses.table import SenseTable
 from lmms_pl.storage.folders import user_path
@@ -27,16 +28,28 @@ class Import(Embed):
         check_given(input=self.input, output=self.output)
         if self.builder.table_folder is not None:
             raise ConfigError("task=import makes a new table: name it with output=, not table=.")
+        if self.builder.profile.name == "auto" and self.builder.profile.path is not None:
+            raise ConfigError("profile.path is read only with profile=file: set that too.")
+
+    def evaluate(self) -> Result:
+        result, profile = super().evaluate(), self.builder.made_with("wsd")["profile"]
+        result.notes.append(
+            f"The vectors are taken to be from {self.builder.model.name}, under the profile "
+            f"{profile}. If they are not, import them again with model= and profile=."
+        )
+        return result
 
     def make(self) -> tuple[SenseTable, dict[str, str]]:
         builder, inventory, path = self.builder, self.builder.inventory, user_path(self.input)
         found = import_vectors(path, inventory, builder.model.dimension, builder.model.short_name)
-        annotated = [inventory.ids[key] for key in builder.training().counts()]
+        annotated = builder.annotated()
         if found.level == "synset":
             annotated = inventory.synset_of[annotated].tolist()
         ids, origins = torch.arange(len(found.vectors)), found.origins(annotated)
         weights = builder.weights("wsd")
         table = SenseTable(inventory, ids, found.vectors, origins, weights, found.level)
-        if builder.level != "auto":
+        if (found.level, builder.level) == ("synset", "synset-indirect"):
+            table = replace(table, level=builder.level)
+        elif builder.level != "auto":
             table = at_level(table, builder.level)
         return table, {"imported": path.name, "profile": builder.made_with("wsd")["profile"]}

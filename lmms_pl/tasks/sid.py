@@ -37,17 +37,18 @@ class Sid(ModelTask):
             check_count("task.dimensions", self.dimensions)
 
     def evaluate(self) -> Result:
-        pairs, note = self._pairs()
+        listed = self._read()
         table = self.builder.table("usm", synsets=True)
+        pairs = self._covered(listed, table)
         scores, ratings = self._scores(pairs, table), torch.tensor([p.rating for p in pairs])
-        annotated = table.origins == Origin.ANNOTATED
+        annotated = self._annotated(table)
         subsets = {
             "all": torch.ones(len(pairs), dtype=torch.bool),
             "polarized": (ratings <= 1) | (ratings >= 3),
             "observed": torch.tensor([all(annotated[s].any() for s in p.synsets) for p in pairs]),
         }
 
-        result = Result(notes=[note])
+        result = Result(notes=[self._note(f"{len(pairs):,} of the {len(listed):,} pairs")])
         lines = zip((pair.line for pair in pairs), scores.tolist(), strict=True)
         result.files["predictions/sid.tsv"] = "".join(f"{n}\t{score:.6f}\n" for n, score in lines)
         rows: list[list[Cell]] = []
@@ -61,20 +62,33 @@ class Sid(ModelTask):
         result.tables["sid"] = Table(title, ["subset", "pairs", "Pearson", "Spearman"], rows)
         return result
 
-    def _pairs(self) -> tuple[list[RatedPair], str]:
-        """Those with synsets on both sides, and a note on what they are."""
-        inventory = self.builder.inventory
-        path = user_path(self.data) if self.data else fetch(SOURCES["semeval2017"])
-        listed = (read_sid if self.data else read_semeval2017)(path, inventory)
-        pairs = [pair for pair in listed if all(pair.synsets)]
-        if not pairs:
-            raise DataError(f"{path} has no pair with synsets of {inventory.name} on both sides.")
-        share = f"{len(pairs):,} of the {len(listed):,} pairs"
+    def _read(self) -> list[RatedPair]:
         if self.data:
-            return pairs, f"Scored the {share} that have synsets on both sides."
-        return pairs, (
+            return read_sid(user_path(self.data), self.builder.inventory)
+        return read_semeval2017(fetch(SOURCES["semeval2017"]), self.builder.inventory)
+
+    def _covered(self, listed: list[RatedPair], table: SenseTable) -> list[RatedPair]:
+        """The pairs that have a synset with a vector on each side."""
+        present = (table.origins != Origin.NONE).tolist()
+        known = ([[s for s in side if present[s]] for side in pair.synsets] for pair in listed)
+        pairs = [p._replace(synsets=own) for p, own in zip(listed, known, strict=True) if all(own)]
+        if not pairs:
+            raise DataError(f"None of the {len(listed):,} pairs has synset vectors on both sides.")
+        return pairs
+
+    def _annotated(self, table: SenseTable) -> Tensor:
+        """By the corpus if there is one, since vectors from glosses alone do not tell."""
+        if self.builder.stored:
+            return table.origins == Origin.ANNOTATED
+        synsets = table.inventory.synset_of[self.builder.annotated()]
+        return torch.isin(table.ids, torch.from_numpy(synsets))
+
+    def _note(self, share: str) -> str:
+        if self.data:
+            return f"Scored the {share} that have synset vectors on both sides."
+        return (
             f"This is a stand-in for the paper's unreleased data: the {share} of SemEval-2017 "
-            f"that {inventory.name} covers, each scored by its best pair of noun synsets."
+            "that the vectors cover, each scored by its best pair of noun synsets."
         )
 
     def _scores(self, pairs: list[RatedPair], table: SenseTable) -> Tensor:

@@ -48,6 +48,11 @@ class ModelTask(Task):
         result = self.evaluate()
         subwords, seconds = passes.subwords - subwords, passes.seconds - seconds
         result.metrics |= {"encode/tokens": subwords, "encode/seconds": seconds}
+        if (stored := self.builder.stored) and (absent := stored.table.absent):
+            result.notes.append(
+                f"The table has no vector for {absent:,} of its {len(stored.table.ids):,} rows. "
+                "Those rank last, and a word that has only such senses gets its first."
+            )
         result.notes.append(
             f"Encoded {subwords:,} subwords in {seconds:,.0f} s."
             if subwords

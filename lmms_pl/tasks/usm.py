@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import torch
 
+from lmms_pl.corpora.keyfiles import format_keys
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH
 from lmms_pl.metrics.ranking import RankScores
 from lmms_pl.reporting.result import Cell, Result, Table
@@ -24,6 +25,10 @@ class Usm(AllWords):
         targets, labels = list(chunks.all_targets()), table.labels
         sets = self.sets(chunks, targets)
         result = self.with_predictions(sets, targets, [[labels[match.row]] for match in matches])
+        if self.on_validation and table.level != "sensekey":
+            rows = {t.id: table.rows([ids[key] for key in t.keys]) for t in targets}
+            synsets = {name: [labels[row] for row in own] for name, own in rows.items()}
+            result.files["validation.gold.key.txt"] = format_keys(synsets)
         if not chunks.counts:
             return result
         ranks = torch.tensor([match.rank or torch.inf for match in matches])

@@ -1,6 +1,7 @@
 """Miniature benchmarks of pairs and clusters, each in its makers' format."""
 
 import json
+import shutil
 
 WIC = [
     (
@@ -96,3 +97,6 @@ def write_pairs(folder):
         write_rows(own / "train.gold.txt", [[label] for label, _ in texts])
         classes = {label: f"{word}_{name}" for label, name in enumerate(senses)}
         (own / "classes_map.txt").write_text(json.dumps(classes))
+        full = shutil.copytree(own, folder / "CoarseWSD-20" / word)
+        write_rows(full / "test.data.txt", [(t.split().index(word), t) for _, t in texts[1:4]])
+        write_rows(full / "test.gold.txt", [[label] for label, _ in texts[1:4]])

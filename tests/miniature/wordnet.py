@@ -65,6 +65,7 @@ def write_wordnet(folder):
             for (lemma, pos), offsets in sorted(index.items())
             if FILES[pos] == part
         )
+    files |= {"verb.exc": "ran run\n", "noun.exc": "mice mouse\n"}
     folder.mkdir(parents=True)
     for name, text in files.items():
         (folder / name).write_bytes(text.encode())

@@ -1,0 +1,1 @@
+_target_: lmms_pl.corpora.senseval.Senseval3

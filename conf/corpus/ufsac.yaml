@@ -1,0 +1,2 @@
+_target_: lmms_pl.corpora.ufsac.Ufsac
+path: ???

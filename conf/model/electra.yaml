@@ -1,0 +1,1 @@
+name: google/electra-base-discriminator

@@ -1,0 +1,170 @@
+"""The kNN study: a word takes the sense that its nearest training instances vote for."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from lmms_pl.corpora.chunks import Chunks
+from lmms_pl.corpora.corpus import Corpus
+from lmms_pl.corpora.keyfiles import format_keys
+from lmms_pl.corpora.raganato import Raganato
+from lmms_pl.corpora.reworded import Reworded
+from lmms_pl.corpora.ufsac import Ufsac
+from lmms_pl.errors import ConfigError, DataError, check_choice, check_count, check_flag
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma
+from lmms_pl.metrics.f1 import SenseF1
+from lmms_pl.reporting.result import Cell, Result, Table
+from lmms_pl.senses.profiles import Profile, last_four
+from lmms_pl.tasks.allwords import all_test_sets
+from lmms_pl.tasks.instances import Answers, Instances
+from lmms_pl.tasks.knn_reports import NEIGHBOURS_SHOWN, error_table, word_plot
+from lmms_pl.tasks.task import ModelTask
+
+
+@dataclass(frozen=True)
+class Knn(ModelTask):
+    """Senses are plain labels here. `conf/task/knn.yaml` explains the options."""
+
+    data: Path | None = None
+    k: Sequence[int] | int = (1, 3, 5, 7, 10, 11)
+    cap_k: bool = False
+    same_pos: bool = False
+    target: str = "lemma"
+    context: str = "surface"
+    concat_last4: bool = False
+    word: str | None = None
+
+    def __post_init__(self) -> None:
+        for k in self.ks:
+            check_count("task.k", k)
+        for option in ("target", "context"):
+            check_choice(f"task.{option}", getattr(self, option), ("surface", "lemma"))
+        for option in ("cap_k", "same_pos", "concat_last4"):
+            check_flag(f"task.{option}", getattr(self, option))
+        if self.concat_last4 and self.builder.profile.name != "auto":
+            raise ConfigError("task.concat_last4 takes the place of a profile: set only one.")
+        if self.builder.corpus.with_semcor:
+            raise ConfigError("task=knn learns from one corpus: leave out corpus.with_semcor.")
+
+    @property
+    def ks(self) -> list[int]:
+        return list(self.k) if isinstance(self.k, list | tuple) and self.k else [self.k]  # type: ignore[list-item]
+
+    def evaluate(self) -> Result:
+        builder = self.builder
+        corpora = builder.corpus, self._test_set()
+        texts = [self._scanned(corpus, self.target, self.context) for corpus in corpora]
+        training, test = (list(chunks.all_targets()) for chunks in texts)
+        instances = Instances(training, test, self.same_pos)
+        result = Result(notes=self._checked(instances, corpora))
+        word, (pooling, views) = self._word(instances), self._pooling()
+        stored = [builder.passes.vectors(chunks) for chunks in texts]
+
+        learned, tested = (vectors.pooled(views) for vectors in stored)
+        neighbours = instances.neighbours(learned, tested, max(*self.ks, NEIGHBOURS_SHOWN))
+        systems = {f"k {k}": instances.by_vote(neighbours, k, self.cap_k) for k in self.ks}
+        systems["centroid"] = instances.by_centroid(learned, tested)
+        for name, answers in systems.items():
+            keys = dict(zip((target.id for target in test), answers, strict=True))
+            result.files[f"predictions/{name.replace(' ', '_')}.key.txt"] = format_keys(keys)
+        if figure := word_plot(builder, training, learned, word, pooling):
+            result.figures["tsne"] = figure
+        else:
+            result.notes.append(f"No plot: no sense of {word} has three training instances.")
+        if not any(target.keys for target in test):
+            return result
+
+        systems["most frequent sense"] = instances.by_frequency()
+        result.tables["knn"] = self._by_system(instances, systems, pooling, result)
+        rows: list[list[Cell]] = []
+        for layer, view in enumerate(torch.eye(builder.model.layers)):
+            learned, tested = (vectors.pooled(view[None]) for vectors in stored)
+            nearest = instances.neighbours(learned, tested, max(self.ks))
+            f1 = {k: _f1(instances, instances.by_vote(nearest, k, self.cap_k)) for k in self.ks}
+            cells = [result.score(f1[k], "knn", f"layer {layer}", f"k {k}", "f1") for k in f1]
+            rows.append([layer, *cells])
+        columns = ["layer", *(f"k {k}" for k in f1)]
+        result.tables["knn_by_layer"] = Table("F1 of each layer alone", columns, rows)
+
+        written = [self._scanned(corpus, "surface", "surface") for corpus in corpora]
+        first = next(iter(systems))
+        errors = error_table(f"Errors at {first}", instances, written, systems[first], neighbours)
+        result.tables["errors"] = errors
+        result.notes.append(f"errors.csv has the {len(errors.rows):,} errors at {first}.")
+        return result
+
+    def _test_set(self) -> Corpus:
+        corpus = self.builder.corpus
+        if self.data is None:
+            return replace(corpus.test_set() or all_test_sets(), lemmas=corpus.lemmas)
+        is_ufsac = isinstance(corpus, Ufsac) and not str(self.data).endswith(".data.xml")
+        return (Ufsac if is_ufsac else Raganato)(self.data, lemmas=corpus.lemmas)
+
+    def _scanned(self, corpus: Corpus, target: str, context: str) -> Chunks:
+        reworded = Reworded(corpus, self.builder.inventory, target == "lemma", context == "lemma")
+        return self.builder.scanner.as_given(reworded)
+
+    def _checked(self, instances: Instances, corpora: Sequence[Corpus]) -> list[str]:
+        """Notes on the instances that are left out."""
+        unanswered = instances.by_frequency().count([])
+        if unanswered == len(instances.test):
+            raise DataError(
+                f"{corpora[0].name} has no annotations of the words in {corpora[1].name}."
+            )
+        notes = []
+        for corpus, targets in zip(corpora, (instances.training, instances.test), strict=True):
+            if senseless := sum(not target.keys for target in targets):
+                notes.append(
+                    f"{senseless:,} of the {len(targets):,} instances of {corpus.name} have no "
+                    "sense, and are left out."
+                )
+        if unanswered:
+            notes.append(
+                f"No answer for {unanswered:,} test instances whose word is not in training."
+            )
+        return notes
+
+    def _word(self, instances: Instances) -> str:
+        words = Counter(target.lemma for target in instances.training if target.keys)
+        if self.word is None:
+            return "bank" if "bank" in words else words.most_common(1)[0][0]
+        word = normal_lemma(str(self.word))
+        check_choice("task.word", word, words)
+        return word
+
+    def _pooling(self) -> tuple[str, Tensor]:
+        """Its name, and the `[views, layers]` that it puts side by side."""
+        builder, profile = self.builder, self.builder.profile
+        if self.concat_last4:
+            return "last four layers concatenated", last_four(
+                "sum-last4", builder.model.layers
+            ).diag()[-4:]
+        if builder.stored:
+            return "the table's layer weights", builder.stored.table.weights[None]
+        if profile.name == "auto":
+            profile = Profile("layer")
+        return profile.label, builder.weights("wsd", profile)[None]
+
+    def _by_system(
+        self, instances: Instances, systems: dict[str, Answers], pooling: str, result: Result
+    ) -> Table:
+        tags = [pos for pos in PARTS_OF_SPEECH if any(t.pos == pos for t in instances.test)]
+        rows: list[list[Cell]] = []
+        for name, answers in systems.items():
+            by_pos = [result.score(_f1(instances, answers, p), "knn", name, p, "f1") for p in tags]
+            rows.append([name, result.score(_f1(instances, answers), "knn", name, "f1"), *by_pos])
+        options = [pooling, f"target {self.target}", f"context {self.context}"]
+        options += ["k capped"] * self.cap_k + ["same part of speech"] * self.same_pos
+        model, corpus = self.builder.model.short_name, self.builder.corpus.name
+        title = f"kNN with {model} on {corpus}: {', '.join(options)}"
+        return Table(title, ["classifier", "F1", *tags], rows)
+
+
+def _f1(instances: Instances, answers: Answers, pos: str | None = None) -> float | None:
+    pairs = zip(answers, instances.test, strict=True)
+    scored = [(answer, t.keys) for answer, t in pairs if t.keys and pos in (None, t.pos)]
+    return float(SenseF1()(*zip(*scored, strict=True))) if scored else None

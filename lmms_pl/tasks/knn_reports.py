@@ -1,0 +1,77 @@
+"""Looking into the kNN classifier: one word's instances by t-SNE, and the errors."""
+
+from collections.abc import Iterator, Sequence
+
+from matplotlib.figure import Figure
+from sklearn.manifold import TSNE
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from lmms_pl.building.builder import Builder
+from lmms_pl.corpora.chunks import Chunks
+from lmms_pl.corpora.sentence import Target
+from lmms_pl.reporting.plots import sense_map
+from lmms_pl.reporting.result import Cell, Table
+from lmms_pl.senses.voting import sense_counts
+from lmms_pl.tasks.instances import Answers, Instances
+
+NEIGHBOURS_SHOWN = 3
+_FEWEST_PLOTTED = 3
+
+
+def word_plot(
+    builder: Builder, targets: list[Target], vectors: Tensor, word: str, pooling: str
+) -> Figure | None:
+    """The instances of each sense that has three or more. One with two senses shows as both."""
+    counts = sense_counts([target.keys for target in targets if target.lemma == word])
+    senses = [sense for sense, count in counts.most_common() if count >= _FEWEST_PLOTTED]
+    places = [i for i, t in enumerate(targets) if t.lemma == word and set(t.keys) & set(senses)]
+    if not places:
+        return None
+    perplexity = min(30, max(1, (len(places) - 1) / 3))
+    tsne = TSNE(perplexity=perplexity, random_state=0)
+    points = tsne.fit_transform(normalize(vectors[places]).numpy()).tolist()
+
+    inventory, definitions = builder.inventory, builder.corpus.definitions()
+    groups = {}
+    for sense in senses:
+        definition = definitions.get(sense)
+        if definition is None and sense in inventory.ids:
+            definition = inventory.definitions[inventory.synset_of[inventory.ids[sense]]]
+        label = f"{sense} (n = {counts[sense]})" + (f": {definition}" if definition else "")
+        groups[label] = [p for p, i in zip(points, places, strict=True) if sense in targets[i].keys]
+    title = f"“{word}” in {builder.corpus.name}, by t-SNE: {builder.model.short_name}, {pooling}"
+    return sense_map(title, groups)
+
+
+def error_table(
+    title: str,
+    instances: Instances,
+    texts: Sequence[Chunks],
+    answers: Answers,
+    neighbours: list[list[int]],
+) -> Table:
+    """Each wrong answer, with its nearest training sentences. `texts` are training and test."""
+    training, test = (list(_in_context(chunks)) for chunks in texts)
+    rows: list[list[Cell]] = []
+    for target, text, answer, nearest in zip(
+        instances.test, test, answers, neighbours, strict=True
+    ):
+        if target.keys and answer and answer[0] not in target.keys:
+            row: list[Cell] = [target.id, target.lemma, text, " ".join(target.keys), answer[0]]
+            for place in nearest[:NEIGHBOURS_SHOWN]:
+                row += [training[place], " ".join(instances.training[place].keys)]
+            rows.append(row + [None] * 2 * (NEIGHBOURS_SHOWN - len(nearest)))
+    columns = ["id", "word", "sentence", "gold", "answer"]
+    for number in range(1, NEIGHBOURS_SHOWN + 1):
+        columns += [f"neighbour {number}", f"its senses {number}"]
+    return Table(title, columns, rows, long=True)
+
+
+def _in_context(chunks: Chunks) -> Iterator[str]:
+    """Each target's sentence, with the target between asterisks."""
+    for chunk in range(len(chunks)):
+        for sentence in chunks.sentences(chunk):
+            words = sentence.words
+            for start, end, *_ in sentence.targets:
+                yield " ".join([*words[:start], f"*{' '.join(words[start:end])}*", *words[end:]])

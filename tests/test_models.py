@@ -1,0 +1,156 @@
+"""Every family of models, as a tiny one with its kind of tokenizer, and how models load."""
+
+import json
+import random
+from itertools import chain
+
+import pytest
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+
+from lmms_pl import ConfigError, DataError, DownloadError
+from lmms_pl.building.passes import Passes
+from lmms_pl.corpora.chunks import write_chunks
+from lmms_pl.corpora.sentence import Sentence, Target
+from lmms_pl.encoding.alignment import Aligner, overlapping_spans
+from lmms_pl.encoding.hardware import Hardware
+from lmms_pl.encoding.model import Model
+from lmms_pl.storage.cache import Cache
+from lmms_pl.storage.folders import config_folder
+from tests import reference
+from tests.miniature.models import FAMILIES, LIMIT, WORDS, word_pieces, write_model
+
+SENTENCES = [
+    ["the", "banks", "of", "a", "river", "don't", "run", "."],
+    ["Mouse", "🙂", "cafe\u0301", "hot", "👩\u200d🔬", "dog"],
+    ["\u200b", "the", "\ufffd", "bank", "\u00ad"],  # for some tokenizers these are no subword
+    ["bright"],
+]
+
+
+@pytest.fixture(scope="module", params=FAMILIES)
+def family(request, tmp_path_factory):
+    return write_model(tmp_path_factory.mktemp(request.param), request.param)
+
+
+@pytest.fixture
+def encode(tmp_path_factory):
+    """`[layers, words, dimension]`, and then a vector for each sentence as one span."""
+
+    def vectors(model, sentences, budget=4096, precision=32):
+        spans = [[(i, i + 1) for i in range(len(s))] + [(0, len(s))] for s in sentences]
+        pairs = zip(sentences, spans, strict=True)
+        text = [Sentence("d", 0, words, [Target(*span) for span in own]) for words, own in pairs]
+        folder = tmp_path_factory.mktemp("encoded")
+        hardware = Hardware("cpu", precision=precision, batch_subwords=budget)
+        stored = Passes(model, hardware, Cache(folder)).vectors(write_chunks(text, folder, "text"))
+        return torch.cat([batch.vectors for batch in stored], dim=1)
+
+    return vectors
+
+
+def with_mean(words):
+    return torch.cat([words, words.mean(1, keepdim=True)], dim=1)
+
+
+def test_every_model_file_has_its_family_here():
+    names = {path.stem for path in (config_folder() / "model").glob("*.yaml")}
+    families = {name.replace("distilroberta", "roberta").split("-")[0] for name in names}
+    assert families - set(FAMILIES) == {"transformer"}  # it needs transformers 4.57
+
+
+@pytest.mark.parametrize("budget", [1, 4096], ids=["alone", "in a padded batch"])
+def test_each_word_gets_its_own_subwords_and_no_others(family, encode, budget):
+    expected = torch.cat([with_mean(reference.word_vectors(family, s)) for s in SENTENCES], dim=1)
+    found = encode(Model(family), SENTENCES, budget)
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
+
+
+def test_past_the_length_limit_each_subword_gets_the_vector_from_its_window(family, encode):
+    model = Model(family)
+    words = [*random.Random(0).choices(WORDS, k=model.window), "", "ab" * 45, *chain(*SENTENCES)]
+    own = reference.subwords(family, words)
+    ids, room = list(chain(*own)), model.window - model.tokenizer.num_special_tokens_to_add()
+    windows = [
+        reference.states(family, ids[seen.start : seen.stop])[:, [i - seen.start for i in owned]]
+        for seen, owned in overlapping_spans(len(ids), room)
+    ]
+    parts = torch.cat(windows, dim=1).split([*map(len, own)], dim=1)
+    expected = with_mean(torch.stack([part.mean(1) for part in parts], dim=1))
+    assert len(windows) > 1
+    torch.testing.assert_close(encode(model, [words]), expected, atol=1e-4, rtol=1e-4)
+
+
+def test_bf16_is_near_float32(family, encode):
+    exact, fast = (encode(Model(family), SENTENCES, precision=kind) for kind in (32, "bf16"))
+    assert not fast.equal(exact)
+    assert torch.cosine_similarity(fast, exact, dim=2).mean() > 0.99
+
+
+def test_text_that_spells_a_special_token_is_text(family):
+    tokenizer = Model(family).tokenizer
+    sentence = Sentence("d", 0, tokenizer.all_special_tokens)
+    sentence.targets = [Target(0, len(sentence.words))]
+    (window,) = Aligner(tokenizer, 10 * LIMIT).windows([sentence])
+    spelled = {window.ids[share.position] for share in window.shares}
+    assert spelled & set(tokenizer.all_special_ids) <= {tokenizer.unk_token_id}
+
+
+def test_a_model_that_shortens_its_sequence_is_refused(encode, tmp_path):
+    tokenizer = word_pieces(transformers.BertTokenizer)
+    sizes = {"d_model": 16, "n_head": 2, "d_head": 8, "d_inner": 32, "block_sizes": [1, 1]}
+    config = transformers.FunnelConfig(vocab_size=len(tokenizer), **sizes)
+    transformers.FunnelModel(config).save_pretrained(tmp_path / "funnel")
+    tokenizer.save_pretrained(tmp_path / "funnel")
+    with pytest.raises(ConfigError, match="does not give each subword a vector"):
+        encode(Model(tmp_path / "funnel"), SENTENCES)
+
+
+def test_a_models_own_code_runs_only_when_it_is_turned_on(lmms, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "transformers.dynamic_module_utils.HF_MODULES_CACHE", str(tmp_path / "code")
+    )
+    monkeypatch.syspath_prepend(tmp_path / "code")
+    folder, trace = write_model(tmp_path / "own"), tmp_path / "ran"
+    (folder / "own.py").write_text(
+        "from transformers import BertConfig, BertModel\n"
+        f"open({str(trace)!r}, 'w').close()\n"
+        "class OwnConfig(BertConfig): model_type = 'own'\n"
+        "class OwnModel(BertModel): config_class = OwnConfig\n"
+    )
+    config = json.loads((folder / "config.json").read_text())
+    config["auto_map"] = {"AutoConfig": "own.OwnConfig", "AutoModel": "own.OwnModel"}
+    (folder / "config.json").write_text(json.dumps(config | {"model_type": "own"}))
+    assert "set model.trust_remote_code=true" in lmms(f"model.name={folder}").error
+    assert not trace.exists()
+    assert lmms(f"model.name={folder}", "model.trust_remote_code=true").metrics["wsd/ALL/f1"] > 0
+    assert trace.exists()
+
+
+def test_transformer_xl_says_what_to_install(lmms):
+    assert "[transformer-xl]" in lmms("task=knn", "model=transformer-xl", default_model=False).error
+
+
+def test_plain_python_knows_the_model_files():
+    assert Model("albert-xxl").name == "albert/albert-xxlarge-v2"
+
+
+def test_a_model_that_cannot_be_fetched_names_its_address():
+    with pytest.raises(DownloadError, match=r"huggingface\.co/nobody/nothing"):
+        Model("nobody/nothing").load_weights(torch.float32)
+
+
+def test_missing_weights_are_refused_and_not_made_up(tmp_path):
+    file = write_model(tmp_path / "model") / "model.safetensors"
+    kept = {name: w.clone() for name, w in load_file(file).items() if "layer.3" not in name}
+    save_file(kept, file)
+    with pytest.raises(DataError, match=r"lacks some weights, such as encoder\.layer\.3"):
+        Model(file.parent).load_weights(torch.float32)
+
+
+def test_a_missing_tokenizer_is_refused_and_not_made_up(tmp_path):
+    for file in write_model(tmp_path / "model").glob("tokenizer*"):
+        file.unlink()
+    with pytest.raises(DataError, match="no tokenizer files"):
+        _ = Model(tmp_path / "model").tokenizer

@@ -30,8 +30,8 @@ def subwords(folder, words):
 def states(folder, ids):
     """`[layers, ids, dimension]`, from one pass of them alone, among the special tokens."""
     tokenizer, network = load(folder)
-    frame = tokenizer("the")["input_ids"]
-    (word,) = tokenizer("the", add_special_tokens=False)["input_ids"]
+    frame = tokenizer("a")["input_ids"]
+    (word,) = tokenizer("a", add_special_tokens=False)["input_ids"]
     start = frame.index(word)
     framed = [*frame[:start], *ids, *frame[start + 1 :]]
     output = network(torch.tensor([framed]), output_hidden_states=True)

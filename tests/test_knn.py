@@ -104,6 +104,13 @@ def test_the_plot_has_the_senses_seen_three_times_with_counts_and_definitions(
     }
 
 
+def test_identical_instances_can_be_plotted(lmms, tmp_path, figures):
+    path = write_raganato(tmp_path, "same", {"d": ["the bank/shore/bank"] * 4})
+    lmms("task=knn", "corpus=raganato", f"corpus.path={path}", f"task.data={path}")
+    (dots,) = figures[0].axes[0].collections
+    assert dots.get_label().endswith("(n = 4): the land beside a river")
+
+
 def test_errors_come_with_their_neighbours_as_written_and_stay_text(lmms, tmp_path):
     learned = ["=SUM(A1) café banks/shore/bank", "the bank/shore/bank"]
     corpus = write_raganato(tmp_path, "learned", {"d": learned})

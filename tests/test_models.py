@@ -19,7 +19,7 @@ from lmms_pl.encoding.model import Model
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.folders import config_folder
 from tests import reference
-from tests.miniature.models import FAMILIES, LIMIT, WORDS, word_pieces, write_model
+from tests.miniature.models import FAMILIES, LIMIT, SHAPE, WORDS, word_pieces, write_model
 
 SENTENCES = [
     ["the", "banks", "of", "a", "river", "don't", "run", "."],
@@ -69,7 +69,7 @@ def test_each_word_gets_its_own_subwords_and_no_others(family, encode, budget):
 
 def test_past_the_length_limit_each_subword_gets_the_vector_from_its_window(family, encode):
     model = Model(family)
-    words = [*random.Random(0).choices(WORDS, k=model.window), "", "ab" * 45, *chain(*SENTENCES)]
+    words = [*random.Random(0).choices(WORDS, k=model.window), "ab" * 45, *chain(*SENTENCES)]
     own = reference.subwords(family, words)
     ids, room = list(chain(*own)), model.window - model.tokenizer.num_special_tokens_to_add()
     windows = [
@@ -80,6 +80,10 @@ def test_past_the_length_limit_each_subword_gets_the_vector_from_its_window(fami
     expected = with_mean(torch.stack([part.mean(1) for part in parts], dim=1))
     assert len(windows) > 1
     torch.testing.assert_close(encode(model, [words]), expected, atol=1e-4, rtol=1e-4)
+
+
+def test_an_empty_word_gets_a_vector(family, encode):
+    assert encode(Model(family), [["the", "", "bank"]])[:, 1].norm(dim=1).min() > 0
 
 
 def test_bf16_is_near_float32(family, encode):
@@ -97,14 +101,14 @@ def test_text_that_spells_a_special_token_is_text(family):
     assert spelled & set(tokenizer.all_special_ids) <= {tokenizer.unk_token_id}
 
 
-def test_a_model_that_shortens_its_sequence_is_refused(encode, tmp_path):
+def test_a_model_whose_layers_differ_in_width_is_refused(encode, tmp_path):
     tokenizer = word_pieces(transformers.BertTokenizer)
-    sizes = {"d_model": 16, "n_head": 2, "d_head": 8, "d_inner": 32, "block_sizes": [1, 1]}
-    config = transformers.FunnelConfig(vocab_size=len(tokenizer), **sizes)
-    transformers.FunnelModel(config).save_pretrained(tmp_path / "funnel")
-    tokenizer.save_pretrained(tmp_path / "funnel")
+    sizes = {"word_embed_proj_dim": 8, "ffn_dim": 32, **SHAPE}
+    config = transformers.OPTConfig(vocab_size=len(tokenizer), **sizes)
+    transformers.OPTModel(config).save_pretrained(tmp_path / "opt")
+    tokenizer.save_pretrained(tmp_path / "opt")
     with pytest.raises(ConfigError, match="does not give each subword a vector"):
-        encode(Model(tmp_path / "funnel"), SENTENCES)
+        encode(Model(tmp_path / "opt"), SENTENCES)
 
 
 def test_a_models_own_code_runs_only_when_it_is_turned_on(lmms, tmp_path, monkeypatch):

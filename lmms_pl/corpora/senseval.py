@@ -21,7 +21,8 @@ from lmms_pl.storage.files import numbered_lines
 from lmms_pl.storage.sources import SOURCES
 
 _ELEMENT = re.compile(
-    r'<lexelt item="(?P<item>[^"]+)"|<instance id="(?P<id>[^"]+)"(?P<body>.*?)</instance>', re.S
+    r'<lexelt item="(?P<item>[^"]+)"|<instance id="(?P<id>[^"]+)"[^>]*>(?P<body>.*?)</instance>',
+    re.S,
 )
 _LINE_WITH_HEAD = re.compile(r"^(.*?)<head\b[^>]*>(.*?)</head>(.*)", re.M)
 # Tags, and the British National Corpus's own markup, such as [p] and [/div2].

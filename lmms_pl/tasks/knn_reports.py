@@ -29,7 +29,8 @@ def word_plot(
     if not places:
         return None
     perplexity = min(30, max(1, (len(places) - 1) / 3))
-    tsne = TSNE(perplexity=perplexity, random_state=0)
+    # The default start, from PCA, crashes the process if all the vectors are the same.
+    tsne = TSNE(perplexity=perplexity, init="random", random_state=0)
     points = tsne.fit_transform(normalize(vectors[places]).numpy()).tolist()
 
     inventory, definitions = builder.inventory, builder.corpus.definitions()

@@ -88,7 +88,7 @@ def deberta():
     relative = {"relative_attention": True, "position_buckets": 8, "pos_att_type": ["p2c", "c2p"]}
     config = hf.DebertaV2Config(intermediate_size=32, **relative, **SHAPE, **COMMON)
     special = ["[PAD]", "[CLS]", "[SEP]", "[UNK]", "[MASK]"]
-    return config, unigrams(hf.DebertaV2Tokenizer, special, model_max_length=LIMIT)
+    return config, unigrams(hf.DebertaV2Tokenizer, special, unk_id=3, model_max_length=LIMIT)
 
 
 def word_ends():

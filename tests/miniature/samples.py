@@ -43,6 +43,6 @@ def write_samples(folder):
         data, key = own / f"EnglishLS.{part}", own / f"EnglishLS.{part}.key"
         write_sample(data, key, part, "Was it ? It was .  {} So it did .")
         (own / "EnglishLS.dictionary.xml").write_text(
-            '<sense id="a" source="wn" synset="bank " gloss="(a slope (of earth); "a steep bank")"/>\n'
+            '<sense id="a" source="wn" gloss="(a slope (of earth); "a steep bank")"/>\n'
             '<sense id="b" source="wn" synset="bank " gloss="(a firm that lends)"/>\n'
         )

@@ -28,7 +28,6 @@ class Encoder(nn.Module):
         return vectors
 
     def _hidden_states(self, inputs: Inputs) -> list[Tensor]:
-        # Transformer-XL takes no mask, and needs none: it never looks to the right.
         options = {"attention_mask": inputs.mask, "use_cache": False}
         options = {name: value for name, value in options.items() if name in self.accepted}
         output = self.network(inputs.ids, output_hidden_states=True, **options)

@@ -13,6 +13,7 @@ from huggingface_hub import hf_hub_download
 from omegaconf import OmegaConf
 from safetensors import SafetensorError
 
+from lmms_pl.encoding.transformer_xl import TransformerXl
 from lmms_pl.errors import ConfigError, DataError, DownloadError, check_count, check_flag
 from lmms_pl.storage.cache import digest, digest_files
 from lmms_pl.storage.folders import config_folder, user_path
@@ -112,6 +113,8 @@ class Model:
 
     def load_weights(self, dtype: torch.dtype) -> torch.nn.Module:
         """Of an encoder-decoder, the encoder alone."""
+        if self._is_transformer_xl():
+            return TransformerXl(self._load(transformers.AutoModel, dtype=torch.float32))
         with _no_loading_bar():
             network, report = self._load(
                 transformers.AutoModel, dtype=dtype, output_loading_info=True
@@ -155,6 +158,11 @@ class Model:
                 raise ConfigError(
                     f"The model {self.name} needs to run Python code of its own. If you have read "
                     "that code and trust it, set model.trust_remote_code=true."
+                ) from error
+            if "TRUST_REMOTE_CODE" in str(error.__cause__):
+                raise ConfigError(
+                    f"The vocabulary of {self.name} is a pickle, which can run code. If you trust "
+                    "it, set the environment variable TRUST_REMOTE_CODE=True for transformers."
                 ) from error
             if self.is_local:
                 raise DataError(f"Cannot load the model in {self.name}: {cause}") from error

@@ -82,6 +82,16 @@ def test_past_the_length_limit_each_subword_gets_the_vector_from_its_window(fami
     torch.testing.assert_close(encode(model, [words]), expected, atol=1e-4, rtol=1e-4)
 
 
+def test_words_after_the_last_target_are_skipped_only_where_they_cannot_matter(family, tmp_path):
+    words = SENTENCES[0]
+    passes = Passes(Model(family), Hardware("cpu", precision=32), Cache(tmp_path))
+    (batch,) = passes.vectors(write_chunks([Sentence("d", 0, words, [Target(1, 2)])], tmp_path, ""))
+    expected = reference.word_vectors(family, words)[:, 1:2]
+    torch.testing.assert_close(batch.vectors, expected, atol=1e-4, rtol=1e-4)
+    skipped = passes.subwords < sum(map(len, reference.subwords(family, words)))
+    assert skipped == family.name.startswith(("gpt", "ctrl"))
+
+
 def test_an_empty_word_gets_a_vector(family, encode):
     assert encode(Model(family), [["the", "", "bank"]])[:, 1].norm(dim=1).min() > 0
 

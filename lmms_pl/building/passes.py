@@ -90,7 +90,7 @@ class Passes:
         return self.recipe | {"corpus": chunks.name, "sentences": chunks.fingerprint}
 
     def _run(self, module: TargetEmbedder, chunks: Chunks, writer: Callback, folder: Path) -> None:
-        aligner = Aligner(self.model.tokenizer, self.model.window)
+        aligner = Aligner(self.model.tokenizer, self.model.window, self.model.known_causal)
         data = SentenceDataModule(chunks, aligner, self.hardware.budget)
         counter = SubwordCounter(folder / "subwords.json")
         start = perf_counter()

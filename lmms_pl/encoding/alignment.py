@@ -28,10 +28,13 @@ class Aligner:
 
     Each word is tokenized by itself. That needs no offsets from the tokenizer, so it works with
     all of them, and no subword can straddle two words.
+
+    Args:
+        causal: the model sees only what precedes a word, so a window ends at its last target.
     """
 
-    def __init__(self, tokenizer: Any, limit: int) -> None:
-        self.tokenizer = tokenizer
+    def __init__(self, tokenizer: Any, limit: int, causal: bool = False) -> None:
+        self.tokenizer, self.causal = tokenizer, causal
         self.padding: int = tokenizer.pad_token_id or 0
         self.unknown: int = tokenizer.unk_token_id or 0
         sample = tokenizer("a", return_special_tokens_mask=True)
@@ -81,7 +84,9 @@ class Aligner:
         for seen, owned in overlapping_spans(len(ids), self.room):
             shift = len(self.prefix) - seen.start
             if own := [Share(p + shift, t, w) for p, t, w in shares if p in owned]:
-                yield Window(self.prefix + ids[seen.start : seen.stop] + self.suffix, own)
+                window = self.prefix + ids[seen.start : seen.stop] + self.suffix
+                end = max(share.position for share in own) + 1 if self.causal else len(window)
+                yield Window(window[:end], own)
 
 
 def overlapping_spans(length: int, room: int) -> Iterator[tuple[range, range]]:

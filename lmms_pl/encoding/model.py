@@ -21,6 +21,8 @@ from lmms_pl.storage.folders import config_folder, user_path
 # XLNet has no limit of its own, and was trained on this many subwords.
 _USUAL_LIMIT = 512
 _UNLIMITED = 1_000_000
+# Named one by one: a head for causal modelling is no sign, as BERT and XLNet have one too.
+_CAUSAL_TYPES = ("ctrl", "gpt2", "openai-gpt")
 
 
 @dataclass
@@ -91,6 +93,11 @@ class Model:
     @property
     def dimension(self) -> int:
         return int(self.config.hidden_size)
+
+    @property
+    def known_causal(self) -> bool:
+        """Whether it is certain that no subword's vector depends on a later subword."""
+        return self.config.model_type in _CAUSAL_TYPES and getattr(self.config, "is_causal", True)
 
     @cached_property
     def tokenizer(self) -> Any:

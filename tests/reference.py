@@ -34,7 +34,8 @@ def states(folder, ids):
     (word,) = tokenizer("a", add_special_tokens=False)["input_ids"]
     start = frame.index(word)
     framed = [*frame[:start], *ids, *frame[start + 1 :]]
-    output = network(torch.tensor([framed]), output_hidden_states=True)
+    batch = torch.tensor([framed])
+    output = network(batch, attention_mask=torch.ones_like(batch), output_hidden_states=True)
     return torch.stack(output.hidden_states)[:, 0, start : start + len(ids)]
 
 

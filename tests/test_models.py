@@ -13,7 +13,9 @@ from lmms_pl import ConfigError, DataError, DownloadError
 from lmms_pl.building.passes import Passes
 from lmms_pl.corpora.chunks import write_chunks
 from lmms_pl.corpora.sentence import Sentence, Target
-from lmms_pl.encoding.alignment import Aligner, overlapping_spans
+from lmms_pl.encoding.alignment import Aligner, Share, Window, overlapping_spans
+from lmms_pl.encoding.batching import collate
+from lmms_pl.encoding.encoder import Encoder
 from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
 from lmms_pl.storage.cache import Cache
@@ -111,14 +113,31 @@ def test_text_that_spells_a_special_token_is_text(family):
     assert spelled & set(tokenizer.all_special_ids) <= {tokenizer.unk_token_id}
 
 
-def test_a_model_whose_layers_differ_in_width_is_refused(encode, tmp_path):
+@pytest.mark.parametrize(
+    ("kind", "sizes", "message"),
+    [
+        ("opt", {"word_embed_proj_dim": 8, "ffn_dim": 32, **SHAPE}, "each subword a vector"),
+        (
+            "funnel",
+            {"d_model": 16, "d_inner": 32, "block_sizes": [1, 1], "architectures": ["FunnelModel"]},
+            "each subword a vector",
+        ),
+        ("whisper", {"d_model": 12, "pad_token_id": 0}, "not a Transformer of text alone"),
+    ],
+)
+def test_a_model_that_cannot_serve_is_refused(encode, tmp_path, kind, sizes, message):
     tokenizer = word_pieces(transformers.BertTokenizer)
-    sizes = {"word_embed_proj_dim": 8, "ffn_dim": 32, **SHAPE}
-    config = transformers.OPTConfig(vocab_size=len(tokenizer), **sizes)
-    transformers.OPTModel(config).save_pretrained(tmp_path / "opt")
-    tokenizer.save_pretrained(tmp_path / "opt")
-    with pytest.raises(ConfigError, match="does not give each subword a vector"):
-        encode(Model(tmp_path / "opt"), SENTENCES)
+    config = transformers.AutoConfig.for_model(kind, vocab_size=len(tokenizer), **sizes)
+    transformers.AutoModel.from_config(config).save_pretrained(tmp_path / kind)
+    tokenizer.save_pretrained(tmp_path / kind)
+    with pytest.raises(ConfigError, match=message):
+        encode(Model(tmp_path / kind), SENTENCES)
+
+
+def test_only_a_model_that_reads_padding_gives_up_batches(family):
+    encoder = Encoder(Model(family), torch.float32)
+    encoder(collate([Window([5, 6], [Share(0, 0, 1.0)])], padding=0))
+    assert encoder.reads_padding == family.name.startswith("convbert")
 
 
 def test_a_models_own_code_runs_only_when_it_is_turned_on(lmms, tmp_path, monkeypatch):

@@ -4,10 +4,13 @@ import inspect
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from lmms_pl.encoding.batching import Inputs
 from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError
+
+_TRIAL_LENGTH = 12
 
 
 class Encoder(nn.Module):
@@ -16,6 +19,7 @@ class Encoder(nn.Module):
         self.source = source
         self.network = source.load_weights(dtype).requires_grad_(False).eval()
         self.accepted = set(inspect.signature(self.network.forward).parameters)
+        self.reads_padding: bool | None = None  # tried at the first batch, on its device
 
     def forward(self, inputs: Inputs) -> Tensor:
         """Each target's vector at each layer: `[layers, targets, dimension]`, in float32."""
@@ -28,15 +32,29 @@ class Encoder(nn.Module):
         return vectors
 
     def _hidden_states(self, inputs: Inputs) -> list[Tensor]:
-        options = {"attention_mask": inputs.mask, "use_cache": False}
+        if self.reads_padding is None:
+            self.reads_padding = self._reads_padding(inputs.ids.device)
+        if not self.reads_padding:
+            return self._states(inputs.ids, inputs.mask)
+        rows = (ids[mask.bool()][None] for ids, mask in zip(inputs.ids, inputs.mask, strict=True))
+        alone = [torch.cat(self._states(ids, torch.ones_like(ids))).transpose(0, 1) for ids in rows]
+        return list(pad_sequence(alone, batch_first=True).unbind(2))
+
+    def _reads_padding(self, device: torch.device) -> bool:
+        """Whether masked subwords reach the others, as in FNet and ConvBERT."""
+        ids = torch.arange(5, 5 + _TRIAL_LENGTH, device=device)[None]
+        mask = ids < ids.median()
+        one, other = (self._states(x, mask.long())[-1] for x in (ids, ids.where(mask, ids + 1)))
+        return not torch.allclose(one[mask], other[mask], atol=1e-4)
+
+    def _states(self, ids: Tensor, mask: Tensor) -> list[Tensor]:
+        options = {"attention_mask": mask, "use_cache": False}
         options = {name: value for name, value in options.items() if name in self.accepted}
-        output = self.network(inputs.ids, output_hidden_states=True, **options)
+        output = self.network(ids, output_hidden_states=True, **options)
         # Some models pad further, to a whole number of attention blocks.
-        states = [state[:, : inputs.ids.shape[1]] for state in output.hidden_states]
+        states = [state[:, : ids.shape[1]] for state in output.hidden_states]
         source = self.source
-        if [state.shape for state in states] != [
-            (*inputs.ids.shape, source.dimension)
-        ] * source.layers:
+        if [state.shape for state in states] != [(*ids.shape, source.dimension)] * source.layers:
             raise ConfigError(
                 f"The model {source.name} cannot be used: it does not give each subword a vector "
                 f"of {source.dimension} dimensions at each of {source.layers} layers."

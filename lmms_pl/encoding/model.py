@@ -1,5 +1,6 @@
 """Which Transformer to use, and loading its parts."""
 
+import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -80,7 +81,9 @@ class Model:
 
     @cached_property
     def config(self) -> Any:
+        """Of an encoder-decoder whose halves each have their own, the encoder's."""
         config = self._load(transformers.AutoConfig)
+        config = getattr(config, "encoder", config)
         if not all(hasattr(config, size) for size in ("num_hidden_layers", "hidden_size")):
             raise ConfigError(f"The model {self.name} is not a Transformer of text alone.")
         return config
@@ -127,10 +130,14 @@ class Model:
                 transformers.AutoModel, dtype=dtype, output_loading_info=True
             )
         unused = "pooler"
-        if hasattr(network, "encoder") and hasattr(network, "decoder"):
+        computed = " ".join(network._keys_to_ignore_on_save or ())  # such as Marian's sinusoids
+        if network.main_input_name != "input_ids":
+            raise ConfigError(f"The model {self.name} is not a Transformer of text alone.")
+        if _has_text_encoder(network):
             network, unused = network.encoder, "decoder"
         # transformers fills in missing weights at random.
-        if missing := sorted(key for key in report["missing_keys"] if unused not in key):
+        missing = sorted(k for k in report["missing_keys"] if unused not in k and k not in computed)
+        if missing:
             raise DataError(f"The model {self.name} lacks some weights, such as {missing[0]}.")
         # XLNet's attention ignores `dtype`. Buffers, such as rotary frequencies, stay as they are.
         for parameter in network.parameters():
@@ -177,6 +184,13 @@ class Model:
                 f"Could not get the model {self.name}: {cause}\nCheck the name, or download "
                 f"https://huggingface.co/{self.name} and set model.name to its folder."
             ) from error
+
+
+def _has_text_encoder(network: Any) -> bool:
+    """Beside a decoder. Funnel has both too, but its encoder takes embeddings."""
+    if not (hasattr(network, "encoder") and hasattr(network, "decoder")):
+        return False
+    return "input_ids" in inspect.signature(network.encoder.forward).parameters
 
 
 @contextmanager

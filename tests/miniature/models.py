@@ -152,12 +152,32 @@ def bart():
     ), byte_pairs()
 
 
-# Those of conf/model, and then three that only `model.name` reaches.
+def marian():
+    """Its positions are sinusoids, which are not saved."""
+    ids = {"pad_token_id": 1, "decoder_start_token_id": 1, "decoder_vocab_size": None}
+    config, tokenizer = bart()
+    sizes = {name: n for name, n in vars(config).items() if name.startswith(("encoder", "decoder"))}
+    return hf.MarianConfig(d_model=16, init_std=0.3, **sizes | ids), tokenizer
+
+
+def convbert():
+    """Its convolution reads the padding, whatever the mask says."""
+    config = hf.ConvBertConfig(embedding_size=8, intermediate_size=32, **SHAPE, **COMMON)
+    return config, word_pieces(hf.BertTokenizer)
+
+
+def t5gemma():
+    half = {"intermediate_size": 32, "head_dim": 8, "num_key_value_heads": 2, **SHAPE, **COMMON}
+    tokenizer = byte_pairs()
+    return hf.T5GemmaConfig(encoder=half, decoder=half, vocab_size=len(tokenizer)), tokenizer
+
+
+# Those of conf/model, and then some that only `model.name` reaches.
 FAMILIES = {
     family.__name__: family
     for family in (
         *(bert, distilbert, roberta, albert, xlnet, electra, modernbert, deberta, gpt, gpt2, ctrl),
-        *(llama, t5, bart),
+        *(llama, t5, bart, marian, convbert, t5gemma),
     )
 }
 

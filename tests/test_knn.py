@@ -6,7 +6,6 @@ from collections import Counter
 import pytest
 import torch
 
-from lmms_pl.corpora.keyfiles import read_keys
 from tests import reference
 from tests.miniature.corpora import write_raganato
 from tests.miniature.samples import FORMS, instances
@@ -49,8 +48,8 @@ def f1(answers, prefix=""):
 
 
 def assert_predicted(outcome, name, answers):
-    written = read_keys(outcome.folder / f"predictions/{name}.key.txt")
-    assert written == {instance: (answer,) for instance, (answer, _) in answers.items()}
+    lines = [f"{item} {id_} {answers[id_][0]}" for item, id_, *_ in instances("test")]
+    assert outcome.predictions(f"{name}.key.txt").splitlines() == lines
     assert outcome.metrics[f"knn/{name}/f1"] == f1(answers)
 
 
@@ -66,7 +65,7 @@ def test_every_k_the_centroids_and_the_baseline(lmms, tiny_bert):
     assert metrics["knn/layer_2/k_3/f1"] == f1(naive(tiny_bert, lambda states: states[2], 3))
     # The commonest label of `bank` is the verb's: right for its 14, and for 7 of `run`.
     assert metrics["knn/most_frequent_sense/f1"] == pytest.approx(100 * 21 / 40)
-    assert "2 of the 42 instances of Senseval-2 test have no sense" in outcome.out
+    assert "2 of the 42 instances of Senseval-2 test have no usable sense" in outcome.out
     assert lmms("task=knn", "corpus=senseval3-ls").metrics["knn/k_7/f1"] == metrics["knn/k_7/f1"]
 
 
@@ -135,3 +134,20 @@ def test_the_study_sweeps_both_corpora(lmms):
 def test_semcor_is_tested_on_all_and_coarsewsd_on_its_own_test_set(lmms):
     assert lmms("task=knn", "corpus=semcor").predictions("k_1.key.txt").startswith("senseval2.d")
     assert lmms("task=knn", "corpus=coarsewsd20").metrics["knn/k_1/f1"] == 100
+
+
+def test_a_key_that_wordnet_lacks_casts_no_vote_on_all(lmms, tmp_path):
+    path = write_raganato(tmp_path, "old", {"d": ["the bank/shore/bank"] * 3})
+    gold = tmp_path / "old.gold.key.txt"
+    gold.write_text(gold.read_text().replace("%1:", "%1:9", 2))
+    outcome = lmms("task=knn", "corpus=raganato", f"corpus.path={path}")
+    assert "2 of the 3 instances of old have no usable sense" in outcome.out
+    assert "%1:9" not in outcome.predictions("k_3.key.txt")
+
+
+def test_a_test_set_without_gold_is_only_predicted(lmms, tmp_path):
+    path = write_raganato(tmp_path, "new", {"d": ["the bank/shore/bank"]})
+    (tmp_path / "new.gold.key.txt").unlink()
+    outcome = lmms("task=knn", "corpus=semcor", f"task.data={path}")
+    assert "only predicted" in outcome.out
+    assert " bank%" in outcome.predictions("k_1.key.txt")

@@ -40,6 +40,32 @@ def test_entities_markup_satellites_and_second_heads(own_data):
 
 
 @pytest.mark.parametrize(
+    ("source", "context", "expected"),
+    [
+        (
+            ' docsrc="wsj_1"',
+            "It was ``burnt.'' So Mr.\nPaul of U.S. Corp. Ltd sold -LCB- the -RCB-\n"
+            "<head>art</head> works\nat once.  He left.",
+            "So Mr. Paul of U.S. Corp. Ltd sold { the } art works at once.",
+        ),
+        (
+            "",
+            "A title\nWho? We like <head>art</head> &amp; hellip a lot! They do not.",
+            "We like art … a lot!",
+        ),
+        (' docsrc="bnc_1"', "No.\nIs it? No, it is <head>art</head>", "Is it? No, it is art"),
+    ],
+    ids=["wrapped", "a paragraph on a line", "a sentence on a line"],
+)
+def test_each_layout_of_senseval2_gives_the_sentence(own_data, source, context, expected):
+    text = f'<lexelt item="art.n"><instance id="a"{source}>\n<context>\n{context}\n</context>'
+    (own_data / TEXT).write_text(text)
+    (own_data / KEY).write_text("art a x\n")
+    (sentence,) = Senseval2().test_set()
+    assert " ".join(sentence.words) == expected
+
+
+@pytest.mark.parametrize(
     ("file", "damage", "message"),
     [
         (TEXT, lambda data: data[:-90], "no instance run.v.test13. Is the file cut short"),
@@ -91,15 +117,25 @@ def test_coarsewsd_has_its_own_labels_and_test_set():
 
 
 @pytest.mark.parametrize(
-    ("targets", "context", "text", "spans"),
+    ("targets", "context", "expected"),
     [
-        (False, False, "His Mice ran, as hotdogs banked (slopes)", [(4, 5), (5, 6)]),
-        (True, False, "His Mice ran, as hot dog bank (slopes)", [(4, 6), (6, 7)]),
-        (False, True, "His mouse run, as hotdogs banked (slope)", [(4, 5), (5, 6)]),
+        (False, False, ["His Mice ran, as *hotdogs* banked", "His Mice ran, as hotdogs *banked*"]),
+        (True, False, ["His Mice ran, as *hot dog* banked", "His Mice ran, as hotdogs *bank*"]),
+        (False, True, ["His mouse run, as *hotdogs* bank", "His mouse run, as hot dog *banked*"]),
+        (True, True, ["His mouse run, as *hot dog* bank", "His mouse run, as hot dog *bank*"]),
     ],
 )
-def test_lemmas_in_the_place_of_words(inventory, tmp_path, targets, context, text, spans):
-    written = "His Mice ran, as hotdogs/hot_dog/hot_dog banked/tilt/bank (slopes)"
-    corpus = Raganato(write_raganato(tmp_path, "own", {"d": [written]}))
-    (sentence,) = Reworded(corpus, inventory, targets, context)
-    assert (" ".join(sentence.words), [target[:2] for target in sentence.targets]) == (text, spans)
+def test_lemmas_in_the_place_of_words(inventory, tmp_path, targets, context, expected):
+    def marked(lemmas):
+        return [
+            " ".join([*s.words[:start], f"*{' '.join(s.words[start:end])}*", *s.words[end:]])
+            for s in Reworded(Raganato(path, lemmas=lemmas), inventory, targets, context)
+            for start, end, *_ in s.targets
+        ]
+
+    written = "His Mice ran, as hotdogs/hot_dog/hot_dog banked/tilt/bank"
+    path = write_raganato(tmp_path, "own", {"d": [written]})
+    assert marked(None) == expected
+    assert marked(["bank"]) == expected[1:]
+    with pytest.raises(DataError, match=r"own has none of corpus\.lemmas: mouse"):
+        marked(["mouse"])

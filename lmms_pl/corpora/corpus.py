@@ -1,12 +1,13 @@
 """What a reader of annotated text provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
+from lmms_pl.corpora.keyfiles import format_keys
 from lmms_pl.corpora.sentence import Sentence
 from lmms_pl.errors import DataError, check_flag
 from lmms_pl.inventory.keys import normal_lemma
@@ -54,6 +55,10 @@ class Corpus(ABC):
     def definitions(self) -> dict[str, str]:
         """Those that its makers gave its labels."""
         return {}
+
+    def key_file(self, answers: Mapping[str, Sequence[str]]) -> str:
+        """The senses that a system gave its instances, in its makers' format."""
+        return format_keys(answers)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -5,7 +5,7 @@ root. Their senses are from WordNet 1.7 and Wordsmyth, and serve as plain labels
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from html.entities import html5
 from pathlib import Path
@@ -21,7 +21,9 @@ from lmms_pl.storage.files import numbered_lines
 from lmms_pl.storage.sources import SOURCES
 
 _ELEMENT = re.compile(
-    r'<lexelt item="(?P<item>[^"]+)"|<instance id="(?P<id>[^"]+)"[^>]*>(?P<body>.*?)</instance>',
+    r'<lexelt item="(?P<item>[^"]+)"'
+    r'|<instance id="(?P<id>[^"]+)"(?: docsrc="(?P<source>[^"]*)")?[^>]*>'
+    r".*?<context>(?P<context>.*?)</context>",
     re.S,
 )
 _LINE_WITH_HEAD = re.compile(r"^(.*?)<head\b[^>]*>(.*?)</head>(.*)", re.M)
@@ -30,6 +32,10 @@ _MARKUP = re.compile(r"</?(?:head|sat|context)\b[^>]*>|\[/?[a-z]+\d?\]")
 _ENTITY = re.compile(r"&(\w+) ?;")
 _BNC_ENTITIES = {"bquo": '"', "equo": '"', "rehy": "-", "ins": '"', "ft": "'"}
 _STOPS = (".", "?", "!")
+# A stop before a capital, unless it may be an abbreviation's: Mr., Corp., U.S., J.
+_SENTENCE_END = re.compile(
+    r"""(?<!\S)(?![^\w\s]*[A-Z][a-z]{0,4}\.\s)[^\s.]+[.?!]['")]*(?=\s+[`"(]*[A-Z])"""
+)
 _NO_SENSES = ("U", "P")  # unassignable, and part of a proper name
 
 
@@ -54,7 +60,8 @@ class LexicalSample(Corpus):
                 lemma, _, tag = match["item"].rpartition(".")
                 continue
             name = match["id"]
-            if not (head := _LINE_WITH_HEAD.search(match["body"])):
+            lines = self._lines(match["context"], match["source"] or "")
+            if not (head := _LINE_WITH_HEAD.search(lines)):
                 raise DataError(f"{data}: the instance {name} has no <head>.")
             if name not in gold:
                 raise DataError(f"{data}: {name} appears twice, or {key_file} lacks it.")
@@ -63,6 +70,15 @@ class LexicalSample(Corpus):
             yield _sentence(before, marked, after, target)
         if gold:
             raise DataError(f"{data} has no instance {next(iter(gold))}. Is the file cut short?")
+
+    def key_file(self, answers: Mapping[str, Sequence[str]]) -> str:
+        """Senseval's scorer wants each id after its word, as the gold spells that."""
+        words = dict(line.split()[1::-1] for _, line in numbered_lines(self.files()[1]))
+        return super().key_file({f"{words[name]} {name}": keys for name, keys in answers.items()})
+
+    def _lines(self, context: str, source: str) -> str:
+        """A context, with no line break inside a sentence."""
+        return context
 
 
 class Senseval2(LexicalSample):
@@ -81,6 +97,17 @@ class Senseval2(LexicalSample):
                 f"{folder / 'key'}"
             )
         return [folder / "eng-lex-samp.evaluation.xml", folder / "key"]
+
+    def _lines(self, context: str, source: str) -> str:
+        """The BNC's text has a sentence on each line. That of other named sources is wrapped.
+
+        The verbs name no source, and have one or more sentences on a line.
+        """
+        if source.startswith("bnc"):
+            return context
+        if source:
+            context = context.replace("\n", " ").replace("-LCB-", "{").replace("-RCB-", "}")
+        return _SENTENCE_END.sub(r"\g<0>\n", context.replace("&amp; hellip", "&hellip;"))
 
 
 class Senseval3(LexicalSample):
@@ -129,7 +156,7 @@ def _words(text: str) -> list[str]:
 
 
 def _sentence(before: list[str], head: list[str], after: list[str], target: Target) -> Sentence:
-    """Senseval-2 has a sentence on each line. Senseval-3 runs them on, with stops as tokens."""
+    """Senseval-3 runs its sentences on, with their stops as tokens."""
     start = max((i + 1 for i, word in enumerate(before) if word in _STOPS), default=0)
     end = min((i + 1 for i, word in enumerate(after) if word in _STOPS), default=len(after))
     before, head = before[start:], head or [target.lemma]

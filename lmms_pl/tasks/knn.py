@@ -10,7 +10,6 @@ from torch import Tensor
 
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.corpus import Corpus
-from lmms_pl.corpora.keyfiles import format_keys
 from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.corpora.reworded import Reworded
 from lmms_pl.corpora.ufsac import Ufsac
@@ -59,6 +58,9 @@ class Knn(ModelTask):
         corpora = builder.corpus, self._test_set()
         texts = [self._scanned(corpus, self.target, self.context) for corpus in corpora]
         training, test = (list(chunks.all_targets()) for chunks in texts)
+        if builder.corpus.has_semcor or not (self.data or builder.corpus.test_set()):
+            known = builder.inventory.ids  # other keys could only outvote the right answer
+            training = [t._replace(keys=tuple(k for k in t.keys if k in known)) for t in training]
         instances = Instances(training, test, self.same_pos)
         result = Result(notes=self._checked(instances, corpora))
         word, (pooling, views) = self._word(instances), self._pooling()
@@ -70,7 +72,9 @@ class Knn(ModelTask):
         systems["centroid"] = instances.by_centroid(learned, tested)
         for name, answers in systems.items():
             keys = dict(zip((target.id for target in test), answers, strict=True))
-            result.files[f"predictions/{name.replace(' ', '_')}.key.txt"] = format_keys(keys)
+            result.files[f"predictions/{name.replace(' ', '_')}.key.txt"] = corpora[1].key_file(
+                keys
+            )
         if figure := word_plot(builder, training, learned, word, pooling):
             result.figures["tsne"] = figure
         else:
@@ -101,8 +105,8 @@ class Knn(ModelTask):
         corpus = self.builder.corpus
         if self.data is None:
             return replace(corpus.test_set() or all_test_sets(), lemmas=corpus.lemmas)
-        is_ufsac = isinstance(corpus, Ufsac) and not str(self.data).endswith(".data.xml")
-        return (Ufsac if is_ufsac else Raganato)(self.data, lemmas=corpus.lemmas)
+        kind = Raganato if str(self.data).endswith(".data.xml") else Ufsac
+        return kind(self.data, lemmas=corpus.lemmas)
 
     def _scanned(self, corpus: Corpus, target: str, context: str) -> Chunks:
         reworded = Reworded(corpus, self.builder.inventory, target == "lemma", context == "lemma")
@@ -117,10 +121,12 @@ class Knn(ModelTask):
             )
         notes = []
         for corpus, targets in zip(corpora, (instances.training, instances.test), strict=True):
-            if senseless := sum(not target.keys for target in targets):
+            if (senseless := sum(not target.keys for target in targets)) == len(targets):
+                notes.append(f"{corpus.name} has no gold senses, so it is only predicted.")
+            elif senseless:
                 notes.append(
                     f"{senseless:,} of the {len(targets):,} instances of {corpus.name} have no "
-                    "sense, and are left out."
+                    "usable sense, and are left out."
                 )
         if unanswered:
             notes.append(

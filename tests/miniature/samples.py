@@ -23,7 +23,7 @@ def write_sample(data, key, part, context):
         if item != last:
             text += "</lexelt>\n" * bool(last) + f'<lexelt item="{item}">\n'
         sentence = f"{' '.join(before)} <head>{FORMS[item]}</head>{' '.join(after)} ."
-        text += f'<instance id="{name}" docsrc="x">\n<context>\n{context.format(sentence)}\n'
+        text += f'<instance id="{name}" docsrc="bnc_x">\n<context>\n{context.format(sentence)}\n'
         text, last = text + "</context>\n</instance>\n", item
         lines.append(f"{item} {name} {labels}\n")
     data.parent.mkdir(parents=True, exist_ok=True)

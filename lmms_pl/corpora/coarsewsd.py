@@ -48,11 +48,12 @@ class CoarseWsd(Corpus):
             lemma = re.sub(r"_\d+$", "", data.parent.name)
             labels = _labels(classes)
             lines = list(rows(data, 2, 2))
-            for row, answer in zip(lines, gold_rows(gold, data, len(lines)), strict=True):
+            pairs = zip(lines, gold_rows(gold, data, len(lines)), strict=True)
+            for number, (row, answer) in enumerate(pairs, start=1):
                 if (label := labels.get(answer.fields[0])) is None:
                     raise answer.error(f"{classes} has no class {answer.fields[0][:40]!r}")
                 index, text = row.fields
-                target = Target(0, 0, f"{lemma}.{row.line}", lemma, "noun", (label,))
+                target = Target(0, 0, f"{lemma}.{number}", lemma, "noun", (label,))
                 yield row.indexed(text, index, target)
 
 

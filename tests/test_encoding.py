@@ -1,4 +1,5 @@
 import random
+import signal
 from itertools import pairwise
 
 import pytest
@@ -41,6 +42,17 @@ def test_sums_equal_the_reference(tiny_bert, chunks, accelerator):
     expected = torch.stack([centroids[key] * n for key, n in chunks.counts.items()], dim=1)
     found = passes(tiny_bert, accelerator=accelerator).sums(chunks)
     torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-4)
+
+
+def test_lightning_does_not_swallow_sigterm_during_a_pass(tiny_bert, chunks, monkeypatch):
+    handlers = set()
+    monkeypatch.setattr(
+        "lmms_pl.callbacks.progress.ProgressBar.on_predict_batch_end",
+        lambda *_: handlers.add(signal.getsignal(signal.SIGTERM)),
+    )
+    before = signal.getsignal(signal.SIGTERM)
+    passes(tiny_bert).sums(chunks)
+    assert handlers == {before}
 
 
 @pytest.mark.parametrize("room", [1, 2, 5, 8, 30])

@@ -1,6 +1,7 @@
 """The devices and the precision to encode with, and a Trainer for them."""
 
 import logging
+import signal
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -91,13 +92,24 @@ class Hardware:
                 devices=self.processes,
                 strategy=_Spawn(start_method="spawn") if self.processes > 1 else "auto",
                 plugins=[LightningEnvironment()],  # a scheduler's variables must not set the rank
-                callbacks=list(callbacks),
+                callbacks=[_Killable(), *callbacks],
                 logger=False,
                 enable_checkpointing=False,
                 enable_progress_bar=False,
                 inference_mode=False,  # its tensors refuse in-place changes after the pass
                 use_distributed_sampler=False,
             ).predict(module, datamodule=data, return_predictions=False)
+
+
+class _Killable(Callback):
+    """Lightning catches SIGTERM so as to stop between steps, but never does so in `predict`."""
+
+    def setup(self, trainer: Trainer, module: LightningModule, stage: str) -> None:
+        self.handler = signal.getsignal(signal.SIGTERM)
+
+    def on_predict_start(self, trainer: Trainer, module: LightningModule) -> None:
+        if signal.getsignal(signal.SIGTERM) != self.handler:  # only in the main thread
+            signal.signal(signal.SIGTERM, self.handler)
 
 
 class _Spawn(DDPStrategy):

@@ -7,6 +7,7 @@ root. Their senses are from WordNet 1.7 and Wordsmyth, and serve as plain labels
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from html.entities import html5
 from pathlib import Path
 from typing import Self
@@ -72,9 +73,13 @@ class LexicalSample(Corpus):
             raise DataError(f"{data} has no instance {next(iter(gold))}. Is the file cut short?")
 
     def key_file(self, answers: Mapping[str, Sequence[str]]) -> str:
-        """Senseval's scorer wants each id after its word, as the gold spells that."""
-        words = dict(line.split()[1::-1] for _, line in numbered_lines(self.files()[1]))
-        return super().key_file({f"{words[name]} {name}": keys for name, keys in answers.items()})
+        """Senseval's scorer wants each id after its word."""
+        return super().key_file({f"{self._items[id_]} {id_}": k for id_, k in answers.items()})
+
+    @cached_property
+    def _items(self) -> dict[str, str]:
+        """Each instance's word, as the gold spells it."""
+        return dict(line.split()[1::-1] for _, line in numbered_lines(self.files()[1]))
 
     def _lines(self, context: str, source: str) -> str:
         """A context, with no line break inside a sentence."""

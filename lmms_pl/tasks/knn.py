@@ -72,9 +72,8 @@ class Knn(ModelTask):
         systems["centroid"] = instances.by_centroid(learned, tested)
         for name, answers in systems.items():
             keys = dict(zip((target.id for target in test), answers, strict=True))
-            result.files[f"predictions/{name.replace(' ', '_')}.key.txt"] = corpora[1].key_file(
-                keys
-            )
+            file = f"predictions/{name.replace(' ', '_')}.key.txt"
+            result.files[file] = corpora[1].key_file(keys)
         if figure := word_plot(builder, training, learned, word, pooling):
             result.figures["tsne"] = figure
         else:

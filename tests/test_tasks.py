@@ -134,3 +134,14 @@ def test_score_refuses_files_that_cannot_be_meant(score, predictions, message):
     outcome = score("1 a\n", predictions)
     assert outcome.status == 1
     assert message in outcome.err
+
+
+def test_wsd_scores_rare_senses_and_words_apart(lmms, tmp_path):
+    sentences = [TRAINING[0], TRAINING[2], "a bank/row/bank of lights", "jets bank/tilt/bank hard"]
+    path = write_raganato(tmp_path, "rare", {"d": sentences})
+    outcome = lmms(f"task.data={path}", "method.glosses=none")
+    parts = ("not_first_sense", "unseen_sense", "unseen_word")
+    assert [outcome.metrics[f"wsd/rare/{part}/f1"] for part in parts] == [50, 50, 100]
+    assert re.search(r"not first sense +2 +50\.0 +0\.0", outcome.out)
+    assert re.search(r"unseen word +1 ", outcome.out)
+    assert "wsd/rare/ece" not in outcome.metrics

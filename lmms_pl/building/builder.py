@@ -25,6 +25,7 @@ from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.senses.centroids import Centroids
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.profiles import Profile
+from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.stored import StoredTable
 from lmms_pl.senses.table import LEVELS, SenseTable
 from lmms_pl.storage.cache import Cache
@@ -113,9 +114,16 @@ class Builder:
             options["validation"] = self.validation.data.name
         return options
 
-    def annotated(self) -> list[int]:
-        """The senses that the corpus annotates. This reads it, and encodes nothing."""
-        return [self.inventory.ids[key] for key in self.training().counts()]
+    def annotated(self, for_validation: bool = False) -> list[int]:
+        """The senses that the corpus annotates, or that a stored table says it did.
+
+        This reads the corpus, and encodes nothing.
+        """
+        if self.stored is None:
+            return [self.inventory.ids[key] for key in self.training(for_validation).counts()]
+        table = self.stored.table
+        ids = table.ids[table.origins == Origin.ANNOTATED].tolist()
+        return ids if table.level == "sensekey" else self.inventory.senses_in(ids)
 
     def training(self, for_validation: bool = False) -> TrainingSet:
         """All the annotations, or all but those that the validation set holds out."""

@@ -31,9 +31,20 @@ def nearest_candidates(
     >>> nearest_candidates(torch.tensor([[1.0, 3.0]] * 3), vectors, [[0, 2, 1], [0], []])
     [2, 0, None]
     """
+    best = first_best(candidate_scores(queries, vectors, candidates, prior))
+    return [rows[i] if rows else None for rows, i in zip(candidates, best.tolist(), strict=True)]
+
+
+def candidate_scores(
+    queries: Tensor,
+    vectors: Tensor,
+    candidates: Sequence[Sequence[int]],
+    prior: Tensor | None = None,
+) -> Tensor:
+    """Each cosine plus its prior: `[queries, candidates]`, padded with minus infinity."""
     places = [(q, rank, row) for q, rows in enumerate(candidates) for rank, row in enumerate(rows)]
     if not places:
-        return [None] * len(candidates)
+        return queries.new_full((len(queries), 1), -torch.inf)
     query, rank, row = torch.tensor(places, device=queries.device).T
     compared = normalize(vectors[row].float())
     cosines = torch.linalg.vecdot(normalize(queries)[query], compared)
@@ -41,8 +52,7 @@ def nearest_candidates(
         cosines += prior[row]
     scores = queries.new_full((len(queries), int(rank.max()) + 1), -torch.inf)
     scores[query, rank] = cosines.where(compared.any(dim=1), NO_VECTOR)
-    best = first_best(scores)
-    return [rows[i] if rows else None for rows, i in zip(candidates, best.tolist(), strict=True)]
+    return scores
 
 
 def first_best(scores: Tensor) -> Tensor:

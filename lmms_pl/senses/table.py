@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.senses.neighbours import nearest_candidates
+from lmms_pl.senses.neighbours import candidate_scores, nearest_candidates
 from lmms_pl.senses.propagation import Origin
 
 LEVELS = ("sensekey", "synset", "synset-indirect")
@@ -80,6 +80,17 @@ class SenseTable:
         rows = [sorted(word, key=self._inferred.__getitem__) for word in senses]
         nearest = nearest_candidates(self.queries(states), self.vectors, rows, self.prior)
         return [None if r is None else word[r] for word, r in zip(senses, nearest, strict=True)]
+
+    def scores(self, states: Tensor, candidates: Sequence[Sequence[int]]) -> Tensor:
+        """`[words, candidates]`, padded with minus infinity."""
+        rows = [self.rows(word) for word in candidates]
+        return candidate_scores(self.queries(states), self.vectors, rows, self.prior)
+
+    def probabilities(self, states: Tensor, candidates: Sequence[Sequence[int]]) -> Tensor | None:
+        """`[words, candidates]`, padded with zeros; or None if the table is not calibrated."""
+        if self.temperature is None:
+            return None
+        return (self.scores(states, candidates) / self.temperature).softmax(dim=1).nan_to_num()
 
     def averaged_by_synset(self) -> Self:
         """Indirect synset vectors: the mean of the senses that this table has of each synset."""

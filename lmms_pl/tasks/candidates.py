@@ -12,6 +12,7 @@ class Disambiguated(NamedTuple):
     table: SenseTable
     candidates: list[list[int]]  # for each target
     senses: list[int | None]  # None where the inventory lacks the word
+    confidences: list[float]  # each answer's probability; empty if the table is not calibrated
 
 
 def disambiguate(builder: Builder, chunks: Chunks, for_validation: bool = False) -> Disambiguated:
@@ -22,7 +23,10 @@ def disambiguate(builder: Builder, chunks: Chunks, for_validation: bool = False)
         raise DataError(f"{builder.inventory.name} has none of the lemmas in {chunks.name}.")
     wanted = (sense for senses in senses_of.values() for sense in senses)
     table = builder.table("wsd", wanted, for_validation=for_validation)
-    chosen = []
+    chosen, confidences = [], []
     for targets, states, _ in builder.passes.vectors(chunks):
-        chosen += table.disambiguate(states, [senses_of[t.lemma, t.pos] for t in targets])
-    return Disambiguated(table, [senses_of[word] for word in words], chosen)
+        candidates = [senses_of[target.lemma, target.pos] for target in targets]
+        chosen += table.disambiguate(states, candidates)
+        if (probabilities := table.probabilities(states, candidates)) is not None:
+            confidences += probabilities.amax(dim=1).tolist()
+    return Disambiguated(table, [senses_of[word] for word in words], chosen, confidences)

@@ -77,9 +77,7 @@ class Sid(ModelTask):
         return pairs
 
     def _annotated(self, table: SenseTable) -> Tensor:
-        """By the corpus if there is one, since vectors from glosses alone do not tell."""
-        if self.builder.stored:
-            return table.origins == Origin.ANNOTATED
+        """Not by the table's origins, since vectors from glosses alone do not tell."""
         synsets = table.inventory.synset_of[self.builder.annotated()]
         return torch.isin(table.ids, torch.from_numpy(synsets))
 

@@ -29,7 +29,7 @@ class Wic(ModelTask):
         split = f"{self.split}/{self.split}.data.txt"
         pairs = WicPairs(self.data or fetch(SOURCES["wic"]) / split)
         gold, chunks = pairs.gold(), self.builder.scanner.as_given(pairs)
-        table, _, senses = disambiguate(self.builder, chunks)
+        table, _, senses, _ = disambiguate(self.builder, chunks)
         inventory = table.inventory
         synsets = torch.tensor([-1 if s is None else inventory.synset_of[s] for s in senses])
         same = synsets[::2] == synsets[1::2]

@@ -154,7 +154,7 @@ class TestGlosses:
 
     def test_the_usual_profiles_are_the_papers(self, make_builder, monkeypatch):
         monkeypatch.setattr(
-            "lmms_pl.building.builder.GlossStore", lambda *parts: GlossStore(*parts, 0)
+            "lmms_pl.building.evidence.GlossStore", lambda *parts: GlossStore(*parts, 0)
         )
         make_builder(profile=Profile("layer")).table("wsd", [0, 2])
         for name in ("sp-wsd", "sp-usm", "sum-last4"):

@@ -24,7 +24,7 @@ PET, CLEVER = key("pet"), key("clever")
 )
 def test_gensim_loads_an_export_and_an_import_gives_it_back(lmms, tmp_path, file, options):
     first, second, file = tmp_path / "first", tmp_path / "second", tmp_path / file
-    lmms("task=embed", f"output={first}", *options)
+    lmms("task=embed", "method=lmms-sp", f"output={first}", *options)
     exported = lmms("task=export", f"table={first}", f"output={file}")
     table = StoredTable.open(first).table
     loaded = KeyedVectors.load_word2vec_format(file, binary=file.suffix == ".bin")
@@ -42,7 +42,7 @@ def test_gensim_loads_an_export_and_an_import_gives_it_back(lmms, tmp_path, file
 
 
 def test_the_projector_gets_a_line_of_metadata_for_each_vector(lmms, tmp_path):
-    lmms("task=embed", f"output={tmp_path}/table")
+    lmms("task=embed", "method=lmms-sp", f"output={tmp_path}/table")
     folder, table = tmp_path / "board", StoredTable.open(tmp_path / "table").table
     assert lmms("task=export", f"table={tmp_path}/table", f"output={folder}").status == 0
     header, *rows = (

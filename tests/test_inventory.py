@@ -33,7 +33,7 @@ def test_a_gloss_has_the_lemma_its_synonyms_and_no_examples(inventory):
 
 
 def test_wordnet_is_walked_once(inventory, monkeypatch):
-    monkeypatch.delattr("lmms_pl.inventory.wordnet._walk")
+    monkeypatch.delattr("lmms_pl.inventory.wordnet._nltk_reader")
     assert WordNet().load(Cache()).keys == inventory.keys
 
 

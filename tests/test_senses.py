@@ -25,7 +25,9 @@ ANNOTATED = {
 @pytest.fixture
 def centroids(inventory):
     known = dict(sorted((inventory.ids[name], vector) for name, vector in ANNOTATED.items()))
-    return Centroids(torch.tensor(list(known)), torch.tensor([list(known.values())]))
+    return Centroids(
+        torch.tensor(list(known)), torch.tensor([list(known.values())]), torch.ones(len(known))
+    )
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ FORMAT_1 = Path(__file__).parent / "tables/format-1"
 
 @pytest.fixture
 def table(lmms, tmp_path):
-    assert lmms("task=embed", f"output={tmp_path}/table").status == 0
+    assert lmms("task=embed", "method=lmms-sp", f"output={tmp_path}/table").status == 0
     return tmp_path / "table"
 
 
@@ -112,7 +112,7 @@ def test_another_inventory_is_refused(lmms, table, own_data):
 
 def test_levels_of_a_table(lmms, table, tmp_path):
     assert "serves level=sensekey or" in lmms(f"table={table}", "level=synset").error
-    lmms("task=embed", f"output={tmp_path}/synsets", "level=synset")
+    lmms("task=embed", "method=lmms-sp", f"output={tmp_path}/synsets", "level=synset")
     stored = lmms("task=usm", f"table={tmp_path}/synsets")
     assert scores(stored) == scores(lmms("task=usm", "level=synset", "profile=sp-wsd"))
 
@@ -139,7 +139,7 @@ def test_a_damaged_table_is_refused_by_name(lmms, table, file, damage, message):
 
 
 def test_only_a_table_is_ever_replaced(lmms, table):
-    lmms("task=embed", f"output={table}", "method.glosses=concat")
+    lmms("task=embed", f"output={table}", "method=lmms-2019")
     assert StoredTable.open(table).table.vectors.shape[1] == 32
     (table.parent / "mine").mkdir()
     (table.parent / "mine/table.safetensors").touch()

@@ -1,4 +1,7 @@
 # @package _global_
+defaults:
+  - override /method: smoothed
+
 task:
   _target_: lmms_pl.tasks.embed.Embed
   builder: ${builder}

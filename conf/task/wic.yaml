@@ -1,4 +1,10 @@
-_target_: lmms_pl.tasks.wic.Wic
-builder: ${builder}
-split: dev  # or train, test
-data: null  # an X.data.txt file in place of the split, with or without X.gold.txt beside it
+# @package _global_
+task:
+  _target_: lmms_pl.tasks.wic.Wic
+  builder: ${builder}
+  split: dev  # or train, test
+  data: null  # an X.data.txt file in place of the split, with or without X.gold.txt beside it
+
+# Most of WiC's sentences are WordNet's examples.
+method:
+  examples: false

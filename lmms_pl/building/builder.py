@@ -1,15 +1,16 @@
 """The options of a run, and all that tasks can ask to have built from them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from lmms_pl.building import reuse
-from lmms_pl.building.glosses import GlossStore
+from lmms_pl.building.calibration import temperature
+from lmms_pl.building.evidence import CachedEvidence
 from lmms_pl.building.passes import Passes
 from lmms_pl.building.probing import Prober
 from lmms_pl.building.scanning import Scanner
@@ -22,8 +23,8 @@ from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError, check_choice
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.wordnet import WordNet
-from lmms_pl.senses.centroids import Centroids
 from lmms_pl.senses.lmms import Lmms
+from lmms_pl.senses.method import Method
 from lmms_pl.senses.profiles import Profile
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.stored import StoredTable
@@ -31,12 +32,7 @@ from lmms_pl.senses.table import LEVELS, SenseTable
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.folders import user_path
 
-_USUAL_PROFILES = (
-    Profile("sp-wsd"),
-    Profile("sp-usm"),
-    Profile("sum-last4"),
-    Profile("sp-wsd", temperature=0.02),
-)
+_USUAL_PROFILES = (Profile("sp-wsd"), Profile("sp-usm"), Profile("sum-last4"))
 
 # A corpus with more senses keeps pooled sums, not each layer's. SemCor has 33,362, UWA 98,000.
 PER_LAYER_SENSES = 50_000
@@ -55,7 +51,7 @@ class Builder:
     corpus: Corpus = field(default_factory=SemCor)
     wordnet: WordNet = field(default_factory=WordNet)
     profile: Profile = field(default_factory=Profile)
-    method: Lmms = field(default_factory=Lmms)
+    method: Method = field(default_factory=Lmms)
     level: str = "auto"
     table_folder: Path | None = None
     validation: Validation = field(default_factory=Validation)
@@ -105,7 +101,7 @@ class Builder:
         options = {
             "method": self.method.name,
             "profile": self.profile.settle(purpose, self.method.profile).label,
-            "glosses": self.method.glosses,
+            **self.method.options,
             "corpus": " + ".join(corpus.name for corpus in self._corpora),
         }
         if self.corpus.lemmas is not None:
@@ -146,6 +142,7 @@ class Builder:
         *,
         synsets: bool = False,
         for_validation: bool = False,
+        calibrated: bool = False,
     ) -> SenseTable:
         """Vectors for at least these senses, or for all.
 
@@ -153,6 +150,7 @@ class Builder:
             purpose: `wsd` or `usm`, whichever is more like the task. It settles the profile.
             synsets: the task needs synset vectors, so those of sense keys are to be averaged.
             for_validation: learn nothing from the validation set, as it is to be scored.
+            calibrated: fit a temperature too, if the method has one.
         """
         level = self.level
         if level == "auto":
@@ -161,9 +159,7 @@ class Builder:
             level = "synset-indirect"
         if self.stored is None:
             wanted = range(len(self.inventory.keys)) if senses is None else sorted(set(senses))
-            table = self._build(purpose, level, list(wanted), self.training(for_validation))
-            # As it would be stored, so that a stored table gives the very same answers.
-            table = replace(table, vectors=table.vectors.half())
+            table = self._build(purpose, level, list(wanted), for_validation, calibrated)
         elif for_validation and self.validation.data is None:
             raise ConfigError(
                 f"The table {self.table_folder} may have learned from the held-out documents, so "
@@ -174,19 +170,22 @@ class Builder:
         return reuse.at_level(table, level)
 
     def _build(
-        self, purpose: str, level: str, senses: list[int], training: TrainingSet
+        self, purpose: str, level: str, senses: list[int], for_validation: bool, calibrated: bool
     ) -> SenseTable:
-        inventory, ids = self.inventory, self.inventory.ids
-        if level == "synset-indirect":
-            senses = inventory.senses_in(inventory.synset_of[senses])
-        elif level == "synset":
-            senses = sorted(set(inventory.synset_of[senses].tolist()))
-            ids = dict(zip(inventory.keys, inventory.synset_of.tolist(), strict=True))
-            inventory = inventory.by_synset()
-        glosses = GlossStore(self.passes, inventory, self._usual_views)
-        evidence = _Evidence(inventory, ids, self.passes, training, glosses)
-        table = self.method.table(evidence, torch.tensor(senses).long(), self.weights(purpose))
-        return replace(table, inventory=self.inventory, level=level) if level == "synset" else table
+        def evidence(training: TrainingSet, corpus: Corpus) -> CachedEvidence:
+            network = partial(self.wordnet.network, self.cache)
+            training = replace(training, usual_views=self._usual_views)
+            return CachedEvidence(
+                self.scanner, self.passes, training, network, corpus.lemmas, level
+            )
+
+        own = evidence(self.training(for_validation), self.corpus)  # its faults show first
+        weights, fitted = self.weights(purpose), None
+        if calibrated and self.method.calibrate:
+            # Like a probe, it learns from the validation's corpus, whatever the table's is.
+            learned = evidence(self.prober.training, self.validation.corpus)
+            fitted = temperature(self.method, weights, learned, self.prober.test)
+        return replace(own.table(self.method, senses, weights), temperature=fitted)
 
     @property
     def _corpora(self) -> list[Corpus]:
@@ -197,18 +196,3 @@ class Builder:
     def _usual_views(self) -> Tensor:
         usual = [p for p in _USUAL_PROFILES if p.name != "sum-last4" or self.model.layers >= 4]
         return torch.stack([self.weights("wsd", profile) for profile in usual])
-
-
-@dataclass(frozen=True)
-class _Evidence:
-    inventory: Inventory
-    ids: Mapping[str, int]  # what each annotated key counts for
-    passes: Passes
-    training: TrainingSet
-    store: GlossStore
-
-    def centroids(self, views: Tensor) -> Centroids:
-        return self.training.centroids(self.passes, self.ids, views)
-
-    def glosses(self, senses: Tensor, weights: Tensor) -> Tensor:
-        return self.store.vectors(senses, weights)

@@ -19,7 +19,7 @@ from lmms_pl.storage.cache import digest
 # Holds the candidates of the standard test sets, with any model of up to 1,024 dimensions.
 PER_LAYER_BYTES = 3 * 2**30
 
-_VECTORS_PER_GLOSS = 2  # the whole gloss, and the lemma at its head
+_PARTS = ("whole", "head")  # the targets of each gloss
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class GlossStore:
     usual_views: Callable[[], Tensor]
     per_layer_bytes: int = PER_LAYER_BYTES
 
-    def vectors(self, senses: Tensor, weights: Tensor) -> Tensor:
+    def vectors(self, senses: Tensor, weights: Tensor, part: str = "whole") -> Tensor:
         """`[senses, dimension]`, for inventory ids in ascending order."""
         vectors = torch.zeros(len(senses), self.passes.model.dimension)
         missing = torch.ones(len(senses), dtype=torch.bool)
@@ -48,12 +48,12 @@ class GlossStore:
             if (mix := express(weights, index["views"])) is None:
                 return
             stored = TargetVectors(Chunks.open(entry / "text"), entry)
-            sizes = [targets // _VECTORS_PER_GLOSS for targets in stored.chunks.targets]
+            sizes = [targets // len(_PARTS) for targets in stored.chunks.targets]
             for chunk, ids in enumerate(index["senses"].split(sizes)):
                 if (useful := torch.isin(ids, senses[missing])).any():
                     rows = torch.searchsorted(senses, ids[useful])
-                    whole = stored.read(chunk)[:, ::_VECTORS_PER_GLOSS]
-                    vectors[rows] = torch.tensordot(mix, whole[:, useful], dims=1)
+                    parts = stored.read(chunk)[:, _PARTS.index(part) :: len(_PARTS)]
+                    vectors[rows] = torch.tensordot(mix, parts[:, useful], dims=1)
                     missing[rows] = False
 
         for entry in self.passes.cache.entries(self._kind):
@@ -73,7 +73,7 @@ class GlossStore:
     def _encode(self, senses: Tensor, weights: Tensor) -> Path:
         model = self.passes.model
         views = torch.eye(model.layers)
-        size = len(senses) * _VECTORS_PER_GLOSS * model.layers * model.dimension * views.itemsize
+        size = len(senses) * len(_PARTS) * model.layers * model.dimension * views.itemsize
         if size > self.per_layer_bytes:
             views = torch.cat([self.usual_views(), weights[None]]).unique(dim=0)
 

@@ -1,22 +1,28 @@
 """The quick first read of a corpus, which checks it and fixes its chunks and its senses."""
 
 import logging
+import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from lmms_pl.corpora.chunks import CHUNK_WORDS, Chunks, ChunkWriter, write_chunks
 from lmms_pl.corpora.corpus import Corpus
+from lmms_pl.corpora.examples import example_sentences
 from lmms_pl.corpora.sentence import Sentence
 from lmms_pl.errors import ConfigError, DataError
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.network import Network
 from lmms_pl.storage.cache import Cache
 
 log = logging.getLogger(__name__)
+
+# Enough for a covariance that is then shrunk, at a twentieth of the cost of SemCor.
+SAMPLE_TARGETS = 10_000
 
 
 class Split(NamedTuple):
@@ -74,6 +80,34 @@ class Scanner:
                 raise DataError(f"{corpus.files()[0]} has no instances.")
 
         return Chunks.open(self.cache.entry("sentences", self._recipe(corpus, "test"), build))
+
+    def sample(self, chunks: Chunks) -> Chunks:
+        """Sentences at even steps through the text, with about `SAMPLE_TARGETS` targets at most."""
+        step = math.ceil(sum(chunks.targets) / SAMPLE_TARGETS)
+
+        def build(folder: Path) -> None:
+            sentences = (s for chunk in range(len(chunks)) for s in chunks.sentences(chunk))
+            name = f"a sample of {chunks.name}"
+            write_chunks(islice(sentences, 0, None, step), folder, name, self.chunk_words)
+
+        recipe = {"sample": chunks.name, "of": chunks.fingerprint, "step": step}
+        return Chunks.open(self.cache.entry("sentences", recipe, build))
+
+    def examples(self, network: Network, lemmas: Collection[str] | None) -> Chunks:
+        """The inventory's example sentences, of these words or of all."""
+
+        def build(folder: Path) -> None:
+            sentences = example_sentences(self.inventory, network.examples)
+            kept = (s for s in sentences if lemmas is None or s.targets[0].lemma in lemmas)
+            write_chunks(kept, folder, "WordNet's examples", self.chunk_words)
+
+        recipe = {
+            "examples": network.fingerprint,
+            "lemmas": lemmas,
+            "inventory": self.inventory.fingerprint,
+            "chunk_words": self.chunk_words,
+        }
+        return Chunks.open(self.cache.entry("sentences", recipe, build))
 
     def _recipe(self, corpus: Corpus, use: str) -> dict[str, object]:
         if unknown := [word for word in corpus.lemmas or () if not self.inventory.candidates(word)]:

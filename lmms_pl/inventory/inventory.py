@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Self
 
@@ -44,6 +45,19 @@ class Inventory:
     def ids(self) -> dict[str, int]:
         """Each sense key's id."""
         return {key: sense for sense, key in enumerate(self.keys)}
+
+    @cached_property
+    def sense_numbers(self) -> Ids:
+        """Each sense's place among its word's, from 1. Without a lemma, it is 1."""
+        parts = self.pos_of[self.synset_of].tolist()
+        words = groupby(zip(map(str.lower, self.lemmas), parts, strict=True))
+        return np.array([n if w else 1 for (w, _), own in words for n, _ in enumerate(own, 1)])
+
+    @cached_property
+    def ambiguous(self) -> NDArray[np.bool_]:
+        """Whether each sense's word has another in the same part of speech."""
+        later = self.sense_numbers > 1
+        return later | np.roll(later, -1)
 
     def synset(self, label: str) -> int | None:
         """The synset with this name or offset."""

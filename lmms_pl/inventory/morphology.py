@@ -6,20 +6,29 @@ from lmms_pl.inventory.inventory import Inventory
 _ENDINGS = {
     "verb": "s: ies:y es: ed:e ed: ing:e ing:",
     "noun": "s: ses:s xes:x zes:z ches:ch shes:sh men:man ies:y",
+    "adj": "er: est: er:e est:e",
+    "adv": "",
 }
 
 # Below this, what looks like an ending is part of a function word: his, its, as.
 _SHORTEST_INFLECTED = 4
 
 
+def base_forms(word: str, pos: str, inventory: Inventory) -> list[str]:
+    """All that a word may be an inflection of, real words or not. Irregular ones come first."""
+    form = word.lower()
+    rules = (rule.split(":") for rule in _ENDINGS[pos].split())
+    regular = [form.removesuffix(old) + new for old, new in rules if form.endswith(old)]
+    return [*inventory.irregular[pos].get(form, []), *regular]
+
+
 def lemma_of(word: str, inventory: Inventory) -> str:
     """The verb or else the noun of which a word is a form. Any other word stays as it is."""
     form = word.lower()
-    for pos, endings in _ENDINGS.items():
-        lemmas = list(inventory.irregular[pos].get(form, []))
+    for pos in ("verb", "noun"):
+        lemmas = inventory.irregular[pos].get(form, [])
         if len(form) >= _SHORTEST_INFLECTED and not inventory.candidates(form, pos):
-            rules = (rule.split(":") for rule in endings.split())
-            lemmas += [form.removesuffix(old) + new for old, new in rules if form.endswith(old)]
+            lemmas = base_forms(form, pos, inventory)
         for lemma in lemmas:
             if inventory.candidates(lemma, pos):
                 return lemma

@@ -4,9 +4,10 @@ import logging
 import shutil
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from itertools import permutations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,13 +15,23 @@ from typing import Any
 import numpy as np
 
 from lmms_pl.errors import DataError
-from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.inventory import Ids, Inventory
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, pos_of_tag
+from lmms_pl.inventory.network import Network
 from lmms_pl.storage.cache import Cache, digest, digest_files
 from lmms_pl.storage.downloads import fetch, locate
 from lmms_pl.storage.sources import SOURCES
 
 log = logging.getLogger(__name__)
+
+# As NLTK names them: the links of synsets, but for hypernyms; and the links of lemmas.
+_RELATIONS = """
+    hyponyms instance_hyponyms similar_tos also_sees verb_groups attributes entailments causes
+    part_meronyms member_meronyms substance_meronyms
+    part_holonyms member_holonyms substance_holonyms
+    topic_domains region_domains usage_domains in_topic_domains in_region_domains in_usage_domains
+"""
+_DERIVATIONS = "derivationally_related_forms pertainyms antonyms"
 
 
 @dataclass(frozen=True)
@@ -33,16 +44,22 @@ class WordNet:
         return locate(SOURCES["wordnet"]) is not None
 
     def load(self, cache: Cache) -> Inventory:
-        path = fetch(SOURCES["wordnet"])
+        return Inventory.load(self._entry(cache, Inventory, _walk))
+
+    def network(self, cache: Cache) -> Network:
+        return Network.load(self._entry(cache, Network, _walk_network))
+
+    def _entry(self, cache: Cache, kind: type, walk: Callable[[Any], Inventory | Network]) -> Path:
+        path, name = fetch(SOURCES["wordnet"]), kind.__name__.lower()
         files = [path] if path.is_file() else sorted(filter(Path.is_file, path.iterdir()))
 
         def build(folder: Path) -> None:
-            log.info("Indexing WordNet, once")
+            log.info("Indexing WordNet's %s, once", name)
             with _nltk_reader(path, scratch=folder) as reader:
-                _walk(reader).save(folder)
+                walk(reader).save(folder)
 
-        recipe = {"wordnet": digest_files(files), "fields": [f.name for f in fields(Inventory)]}
-        return Inventory.load(cache.entry("inventory", recipe, build))
+        recipe = {"wordnet": digest_files(files), "fields": [f.name for f in fields(kind)]}
+        return cache.entry(name, recipe, build)
 
 
 @contextmanager
@@ -114,9 +131,32 @@ def _walk(reader: Any) -> Inventory:
         definitions=definitions,
         pos_of=np.array([PARTS_OF_SPEECH.index(pos_of_tag(s.pos())) for s in synsets]),
         lexname_of=np.array([lexnames.index(synset.lexname()) for synset in synsets]),
-        hypernyms=np.array(sorted(links), dtype=np.int64).reshape(-1, 2).T.copy(),
+        hypernyms=_as_array(links),
         irregular={
             pos: {form: own for form, *own in map(str.split, _lines(reader, f"{pos}.exc"))}
             for pos in PARTS_OF_SPEECH
         },
     )
+
+
+def _walk_network(reader: Any) -> Network:
+    ids = {synset: i for i, synset in enumerate(reader.all_synsets())}
+
+    def linked(node: Any, relations: str) -> list[Any]:
+        return [other for relation in relations.split() for other in getattr(node, relation)()]
+
+    related = {(ids[synset], ids[other]) for synset in ids for other in linked(synset, _RELATIONS)}
+    derived = {
+        link
+        for synset in ids
+        for lemma in synset.lemmas()
+        for other in linked(lemma, _DERIVATIONS)
+        for link in permutations({ids[synset], ids[other.synset()]}, 2)
+    }
+    examples = [synset.examples() for synset in ids]
+    fingerprint = digest([examples, sorted(related), sorted(derived)])
+    return Network(fingerprint, examples, _as_array(related), _as_array(derived))
+
+
+def _as_array(links: Iterable[tuple[int, int]]) -> Ids:
+    return np.array(sorted(links), dtype=np.int64).reshape(-1, 2).T.copy()

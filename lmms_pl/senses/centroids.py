@@ -1,7 +1,7 @@
 """The mean vector of each annotated sense."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
@@ -18,6 +18,31 @@ class Sums(NamedTuple):
 class Centroids(NamedTuple):
     senses: Tensor  # [senses], inventory ids in ascending order
     vectors: Tensor  # [views, senses, dimension]
+    counts: Tensor  # [senses], of annotations
+
+    def of(self, senses: Tensor) -> tuple[Tensor, Tensor]:
+        """The first view's centroids of any senses, and their counts: zeros for those it lacks."""
+        counts = self.counts_of(senses)
+        return self.vectors[0, self._rows(senses)] * (counts[:, None] > 0), counts
+
+    def counts_of(self, senses: Tensor) -> Tensor:
+        rows = self._rows(senses)
+        return self.counts[rows] * (self.senses[rows] == senses)
+
+    def only(self, kept: Tensor) -> Self:
+        return type(self)(self.senses[kept], self.vectors[:, kept], self.counts[kept])
+
+    def joined(self, other: Self, weight: float) -> Self:
+        """With the other's annotations too, each of which counts `weight` times."""
+        senses, rows = torch.cat([self.senses, other.senses]).unique(return_inverse=True)
+        counts = torch.cat([self.counts, weight * other.counts])
+        sums = torch.cat([self.vectors, other.vectors], dim=1).mul_(counts[:, None])
+        totals = torch.zeros(len(senses)).index_add_(0, rows, counts)
+        vectors = sums.new_zeros(len(sums), len(senses), sums.shape[2]).index_add_(1, rows, sums)
+        return type(self)(senses, vectors.div_(totals[:, None]), totals)
+
+    def _rows(self, senses: Tensor) -> Tensor:
+        return torch.searchsorted(self.senses, senses).clamp_(max=len(self.senses) - 1)
 
 
 def pool_centroids(
@@ -32,4 +57,4 @@ def pool_centroids(
         # View by view, since a part can be as large as the result.
         for pooled, weights in zip(centroids, part.mix, strict=True):
             pooled.index_add_(0, rows, torch.tensordot(weights, part.vectors, dims=1)[kept])
-    return Centroids(senses, centroids.div_(totals[:, None]))
+    return Centroids(senses, centroids.div_(totals[:, None]), totals.float())

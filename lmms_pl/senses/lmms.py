@@ -1,29 +1,17 @@
 """The LMMS methods: propagated centroids, merged with the vectors of glosses."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar
 
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from lmms_pl.errors import check_choice
-from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.senses.centroids import Centroids
+from lmms_pl.errors import ConfigError, check_choice
+from lmms_pl.senses.method import Evidence
 from lmms_pl.senses.profiles import NAMES
 from lmms_pl.senses.propagation import Origin, propagate
 from lmms_pl.senses.table import SenseTable
-
-
-class Evidence(Protocol):
-    """What a method builds on. It asks only for what it uses, since each part costs a pass."""
-
-    @property
-    def inventory(self) -> Inventory: ...
-
-    def centroids(self, views: Tensor) -> Centroids: ...
-
-    def glosses(self, senses: Tensor, weights: Tensor) -> Tensor: ...
 
 
 @dataclass(frozen=True)
@@ -33,15 +21,27 @@ class Lmms:
     Args:
         glosses: `average`, `concat`, `none` or `only`.
         profile: what `profile=auto` stands for, if not the paper's choice for the task.
+        examples, prior: always off. They are here so that all methods mix in a sweep.
     """
 
     name: str = "lmms-sp"
     glosses: str = "average"
     profile: str | None = None
+    examples: bool = False
+    prior: float = 0
+
+    calibrate: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         check_choice("method.glosses", self.glosses, ("average", "concat", "none", "only"))
         check_choice("method.profile", self.profile or "auto", NAMES)
+        for option, value in (("examples", self.examples), ("prior", self.prior)):
+            if value:
+                raise ConfigError(f"{self.name} has no {option}: that needs method=smoothed.")
+
+    @property
+    def options(self) -> dict[str, str]:
+        return {"glosses": self.glosses}
 
     def table(self, evidence: Evidence, senses: Tensor, weights: Tensor) -> SenseTable:
         if self.glosses == "only":
@@ -49,7 +49,7 @@ class Lmms:
             vectors = evidence.glosses(senses, weights)
             return SenseTable(evidence.inventory, senses, _unit(vectors), origins, weights)
 
-        annotated, centroids = evidence.centroids(weights[None])
+        annotated, centroids, _ = evidence.centroids(weights)
         vectors, origins = propagate(evidence.inventory, annotated, centroids[0], senses)
         if self.glosses != "none":
             glosses = evidence.glosses(senses, weights)

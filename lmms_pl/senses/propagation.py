@@ -10,7 +10,10 @@ from lmms_pl.inventory.inventory import Inventory
 
 
 class Origin(IntEnum):
-    """What a sense's vector rests on, from the best evidence to none. Stored tables hold these."""
+    """What a sense's vector rests on. Stored tables hold these values.
+
+    Of those that one method gives, the lower is the better evidence.
+    """
 
     ANNOTATED = 0
     SYNSET = 1
@@ -19,6 +22,8 @@ class Origin(IntEnum):
     GLOSS = 4
     IMPORTED = 5
     NONE = 6
+    EXAMPLE = 7
+    PREDICTED = 8
 
 
 class _Known(NamedTuple):

@@ -23,6 +23,9 @@ class Affine(NamedTuple):
     matrix: Tensor  # [dimension, width]
     bias: Tensor  # [width]
 
+    def apply(self, vectors: Tensor) -> Tensor:
+        return vectors @ self.matrix + self.bias
+
 
 @dataclass(frozen=True, eq=False)
 class SenseTable:
@@ -70,7 +73,7 @@ class SenseTable:
         """Words' vectors `[layers, words, dimension]`, brought into the table's space."""
         pooled = self.pool(states)
         if self.query_map is not None:
-            return pooled @ self.query_map.matrix + self.query_map.bias
+            return self.query_map.apply(pooled)
         # A table of concatenated vectors meets the word once in each of its parts.
         return pooled.repeat(1, self.vectors.shape[1] // pooled.shape[1])
 

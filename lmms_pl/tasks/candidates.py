@@ -15,14 +15,16 @@ class Disambiguated(NamedTuple):
     confidences: list[float]  # each answer's probability; empty if the table is not calibrated
 
 
-def disambiguate(builder: Builder, chunks: Chunks, for_validation: bool = False) -> Disambiguated:
+def disambiguate(
+    builder: Builder, chunks: Chunks, *, for_validation: bool = False, calibrated: bool = False
+) -> Disambiguated:
     """Builds vectors for the candidates alone, which spares most of the glosses."""
     words = [(target.lemma, target.pos) for target in chunks.all_targets()]
     senses_of = {word: builder.inventory.candidates(*word) for word in set(words)}
     if not any(senses_of.values()):
         raise DataError(f"{builder.inventory.name} has none of the lemmas in {chunks.name}.")
     wanted = (sense for senses in senses_of.values() for sense in senses)
-    table = builder.table("wsd", wanted, for_validation=for_validation)
+    table = builder.table("wsd", wanted, for_validation=for_validation, calibrated=calibrated)
     chosen, confidences = [], []
     for targets, states, _ in builder.passes.vectors(chunks):
         candidates = [senses_of[target.lemma, target.pos] for target in targets]

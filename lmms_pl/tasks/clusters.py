@@ -104,7 +104,8 @@ class Clusters(ModelTask):
                 "Set task.sentence, task.lemma or task.pos."
             )
             return
-        senses, centroids = training.centroids(builder.passes, ids, torch.eye(builder.model.layers))
+        layers = torch.eye(builder.model.layers)
+        senses, centroids, _ = training.centroids(builder.passes, ids, layers)
         (batch,) = builder.passes.vectors(builder.scanner.as_given(marked))
         curves = {}
         for sense, cosines in zip(

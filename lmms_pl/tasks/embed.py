@@ -23,7 +23,7 @@ class Embed(ModelTask):
 
     def make(self) -> tuple[SenseTable, dict[str, str]]:
         """The table, and the options behind it."""
-        return self.builder.table("wsd"), self.builder.made_with("wsd")
+        return self.builder.table("wsd", calibrated=True), self.builder.made_with("wsd")
 
     def evaluate(self) -> Result:
         output = user_path(self.output).resolve()

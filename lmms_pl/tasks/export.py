@@ -61,7 +61,10 @@ class Export(Task):
         result.notes += [
             f"Wrote {rows:,} vectors to {output} as {kind}.",
             f"They lie in the space of {stored.model.name}, under the layer weights in the run "
-            "folder's profile.txt.",
+            "folder's profile.txt."
+            if table.query_map is None
+            else "They compare with each other, but with a word's vector only through the table's "
+            "map. For vectors in the model's own space, embed with method=lmms-sp.",
         ]
         extras = {
             "map for queries": table.query_map,

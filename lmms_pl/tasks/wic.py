@@ -42,6 +42,13 @@ class Wic(ModelTask):
                 f"{inventory.name} lacks the word of {unknown:,} of the {len(same):,} pairs in "
                 "that part of speech. With no senses to tell apart, those are answered T."
             )
+        if self.builder.made_with("wsd").get("examples") == "true":
+            result.notes.append(
+                "The table learned from WordNet's examples, which are most of WiC's sentences. "
+                "For a score on WiC, make one with method.examples=false."
+            )
+            if self.data is None:
+                return result
         if gold is None:
             result.notes.append(f"No {pairs.gold_path.name} beside the data, so nothing is scored.")
             return result

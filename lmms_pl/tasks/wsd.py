@@ -19,7 +19,9 @@ class Wsd(AllWords):
     def evaluate(self) -> Result:
         chunks, inventory = self.test_set(), self.builder.inventory
         targets = list(chunks.all_targets())
-        found = disambiguate(self.builder, chunks, self.on_validation)
+        found = disambiguate(
+            self.builder, chunks, for_validation=self.on_validation, calibrated=True
+        )
         chosen = [[] if sense is None else [inventory.keys[sense]] for sense in found.senses]
         first = [[inventory.keys[sense] for sense in word[:1]] for word in found.candidates]
 

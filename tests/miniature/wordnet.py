@@ -5,10 +5,12 @@ from collections import defaultdict
 LEXNAMES = ["adj.all", "adv.all", "noun.animal", "noun.artifact", "noun.group", "noun.object"]
 LEXNAMES += ["noun.food", "verb.motion", "verb.contact"]
 
+SHORE = 'the land beside a river; "reeds lined the banks"; "a riverside walk"'
+
 # name: (type, lexname, lemmas, pointers, gloss). A word's senses are in the order of this table.
 SYNSETS = {
     "slope": ("n", "noun.object", ["slope"], [], "ground that is not level"),
-    "shore": ("n", "noun.object", ["bank", "riverside"], ["@ slope"], "the land beside a river"),
+    "shore": ("n", "noun.object", ["bank", "riverside"], ["@ slope"], SHORE),
     "lender": ("n", "noun.group", ["bank", "savings_bank"], [], 'a firm that lends; "ask one"'),
     "row": ("n", "noun.artifact", ["bank"], [], "a row of switches"),
     "rodent": ("n", "noun.animal", ["rodent"], [], "a gnawing animal"),
@@ -22,7 +24,7 @@ SYNSETS = {
     "stew": ("n", "noun.food", ["stew"], [], "food that is boiled slowly"),
     "sprint": ("v", "verb.motion", ["run"], [], "move fast on foot"),
     "operate": ("v", "verb.contact", ["run", "operate"], [], "make a machine work"),
-    "tilt": ("v", "verb.motion", ["bank"], [], "tip to one side in flight"),
+    "tilt": ("v", "verb.motion", ["bank"], ["+ slope"], 'tip in flight; "the jet banked"'),
     "shiny": ("a", "adj.all", ["bright"], ["& clever"], "giving much light"),
     "clever": ("s", "adj.all", ["bright", "clever(p)"], ["& shiny"], "quick to learn"),
     "quickly": ("r", "adv.all", ["quickly"], [], "with speed"),
@@ -51,7 +53,9 @@ def write_wordnet(folder):
         pos = kind.replace("s", "a")
         fields = [offset(name), f"{LEXNAMES.index(lexname):02}", kind, f"{len(lemmas):02x}"]
         fields += [f"{lemma} 0" for lemma in lemmas] + [f"{len(pointers):03}"]
-        fields += [f"{symbol} {offset(to)} {pos} 0000" for symbol, to in map(str.split, pointers)]
+        for symbol, to in map(str.split, pointers):
+            between = "0101" if symbol == "+" else "0000"  # first lemmas, or whole synsets
+            fields.append(f"{symbol} {offset(to)} {SYNSETS[to][0].replace('s', 'a')} {between}")
         data[FILES[kind]] += f"{' '.join(fields)} | {gloss}".ljust(LINE - 1) + "\n"
         for lemma in lemmas:
             index[lemma.lower().removesuffix("(p)"), pos].append(offset(name))

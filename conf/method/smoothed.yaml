@@ -1,0 +1,10 @@
+# Centroids, drawn toward what WordNet predicts of them. Each option turns a step off.
+_target_: lmms_pl.senses.smoothed.Smoothed
+examples: true
+whiten: true
+glosses: average  # or none
+relatives: true
+ridge: true
+blend: true
+prior: 1  # how strongly to favour frequent senses; 0 for not at all
+calibrate: true

@@ -1,0 +1,29 @@
+"""What a wordnet knows beyond its inventory: example sentences, and links of other kinds."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from safetensors.numpy import load_file, save_file
+
+from lmms_pl.inventory.inventory import Ids
+from lmms_pl.storage.files import read_json, write_json
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """It serves to build a table, and is not stored with one. Its ids are the inventory's."""
+
+    fingerprint: str
+    examples: list[list[str]]  # [synsets]
+    related: Ids  # [2, links]: synsets, and those linked to them other than as hypernyms
+    derived: Ids  # [2, links]: synsets, and those of their lemmas' derivations and antonyms
+
+    def save(self, folder: Path) -> None:
+        save_file({"related": self.related, "derived": self.derived}, folder / "links.safetensors")
+        write_json(folder / "text.json", [self.fingerprint, self.examples])
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        fingerprint, examples = read_json(folder / "text.json")
+        return cls(fingerprint, examples, **load_file(folder / "links.safetensors"))

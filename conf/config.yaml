@@ -46,7 +46,7 @@ builder:
   _target_: lmms_pl.building.builder.Builder
   model: ${model}
   corpus: ${corpus}
-  wordnet: ${inventory}
+  source: ${inventory}
   profile: ${profile}
   method: ${method}
   level: ${level}

@@ -36,7 +36,7 @@ def main() -> None:
         nonlocal failures
         try:
             _check_files(config, outputs)
-            _adopt_model_of_table(config, HydraConfig.get().overrides.task)
+            _adopt_from_table(config, HydraConfig.get().overrides.task)
             run(config, Path(HydraConfig.get().runtime.output_dir))
         except (LmmsError, OSError) as error:
             log.error("Error: %s", error)
@@ -62,13 +62,14 @@ def _check_files(config: DictConfig, outputs: set[Path]) -> None:
         outputs.add(output)
 
 
-def _adopt_model_of_table(config: DictConfig, overrides: Iterable[str]) -> None:
-    """A table brings its own model, unless the command line names one."""
+def _adopt_from_table(config: DictConfig, overrides: Iterable[str]) -> None:
+    """A table brings its own model and inventory, unless the command line names them."""
     if "builder" not in config.task or config.table is None:
         return
-    from lmms_pl.senses.stored import model_of  # slow to import
+    from lmms_pl.inventory.wordnet import WordNet  # slow to import
+    from lmms_pl.senses.stored import describe
 
-    card = model_of(user_path(config.table))
+    card, inventory = describe(user_path(config.table))
     given = {override.lstrip("+").split("=")[0] for override in overrides}
     if unused := sorted(o for o in given if o.split(".")[0] in ("corpus", "profile", "method")):
         log.warning("The table's vectors are as stored, and not changed by %s.", ", ".join(unused))
@@ -77,6 +78,8 @@ def _adopt_model_of_table(config: DictConfig, overrides: Iterable[str]) -> None:
         config.model.revision = config.model.revision or card.version
     if "model.max_length" not in given:
         config.model.max_length = card.max_length
+    if "inventory" not in given and inventory != WordNet.NAME:
+        config.inventory = None
 
 
 def run(config: DictConfig, output: Path) -> None:

@@ -15,6 +15,8 @@ REQUIRED = {
     "corpus=raganato": [f"corpus.path='{__file__}'"],
     "corpus=semcor-uwa10": [f"corpus.path='{__file__}'"],
     "corpus=ufsac": [f"corpus.path='{__file__}'"],
+    **{f"corpus={x}": [f"corpus.path='{__file__}'"] for x in ("csv", "jsonl", "unambiguous")},
+    **{f"inventory={x}": [f"inventory.path='{__file__}'"] for x in ("csv", "jsonl")},
     "task=embed": ["output=a"],
     "task=export": ["table=a", "output=b"],
     "task=import": ["input=a", "output=b"],
@@ -29,15 +31,16 @@ def composed(*overrides):
 
 
 @pytest.mark.parametrize("option", OPTIONS)
-def test_every_config_instantiates(option):
-    config = composed(option, *REQUIRED.get(option, []))
+def test_every_config_instantiates(option, data):
+    required = REQUIRED | {"inventory=wndb": [f"inventory.path='{data}/nltk_data/corpora'"]}
+    config = composed(option, *required.get(option, []))
     assert isinstance(instantiate(config.task, _convert_="all"), Task)
     assert callable(instantiate(config.logger).record)
 
 
 def test_housekeeping_tasks_log_nothing_unless_asked():
     assert composed().logger._target_.endswith("Wandb")
-    for task in ("task=score", "task=fetch", "task=export", "task=import"):
+    for task in ("task=score", "task=fetch", "task=export", "task=import", "task=tag"):
         assert composed(task).logger._target_.endswith("NoLogger")
         assert composed(task, "logger=csv").logger._target_.endswith("Csv")
 

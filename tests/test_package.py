@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 
 # Each may import those before it, and `errors`.
 ORDER = ["storage", "inventory", "corpora", "encoding", "senses", "metrics", "callbacks"]
-ORDER += ["building", "reporting", "tasks"]
+ORDER += ["building", "tagging", "reporting", "tasks"]
 NARROWER = {"senses": ["storage", "inventory"], "metrics": [], "reporting": ["storage"]}
 
 

@@ -65,7 +65,7 @@ def test_merging_glosses(inventory, centroids, glosses, shore, stew, origins):
     if glosses != "none":
         evidence.glosses = lambda senses, weights: torch.tensor([[30.0, 40.0]] * 2)
     senses = torch.tensor([inventory.ids[key("shore")], inventory.ids[key("stew")]])
-    table = Lmms(glosses=glosses).table(evidence, senses, torch.ones(1))
+    table = Lmms(glosses=glosses).prepare(evidence, torch.ones(1))(senses)
     torch.testing.assert_close(table.vectors, normalize(torch.tensor([shore, stew]).float()))
     assert table.origins.tolist() == origins
 

@@ -70,7 +70,6 @@ def test_whitening_is_by_the_scatter_within_senses(build, tiny_bert):
 def test_a_sense_has_one_vector_whichever_others_are_wanted(build, monkeypatch):
     whole = build()
     monkeypatch.setattr("lmms_pl.senses.smoothed.BLOCK_ROWS", 2)
-    monkeypatch.setattr("lmms_pl.senses.prediction.BLOCK_ROWS", 3)
     part = build([1, 2, 9, 15, 20])
     torch.testing.assert_close(part.vectors, whole.vectors[part.ids], atol=2e-3, rtol=0)
     assert part.prior.tolist() == whole.prior[part.ids].tolist()

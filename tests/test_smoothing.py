@@ -50,11 +50,13 @@ def test_the_ridge_finds_what_a_sum_of_the_parts_cannot():
     parts, turn = torch.randn(300, 2, 4), torch.randn(4, 4)
     classes = torch.eye(2)[torch.arange(300) % 2]
     centroids = 5 + parts[:, 0] @ turn + 0.5 * parts[:, 1] + classes[:, :1]
-    known = Centroids(torch.arange(200), centroids[None, :200], torch.ones(200))
+    weights = (torch.arange(300) < 200).float()
 
     def error(penalty):
-        predict = Predictor(lambda s: Features(parts[s], classes[s]), known, known.counts, penalty)
-        return float((predict(torch.arange(150, 300)) - centroids[150:]).abs().mean())
+        known = [Features(parts[:200], classes[:200])], centroids[:200], weights[:200]
+        predictor = Predictor.from_tensors(Predictor.fit(*known, penalty).tensors())
+        predicted = predictor.predict(Features(parts, classes), centroids, weights)
+        return float((predicted - centroids)[150:].abs().mean())
 
     assert error(0.01) < 0.01 < 1 < error(None)
     assert error(1e9) == pytest.approx(error(None), rel=1e-3)

@@ -11,6 +11,7 @@ validation:
   corpus:
     lemmas: ${corpus.lemmas}
 
-# Not under `task`, so that a task without this option can take the place of wsd.
+# Not under `task`, so that a task without these options can take the place of wsd.
 experiment:
   data: validation
+  lemmas: ${corpus.lemmas}

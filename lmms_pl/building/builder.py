@@ -1,6 +1,6 @@
 """The options of a run, and all that tasks can ask to have built from them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -8,9 +8,11 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from lmms_pl.building import reuse
+from lmms_pl.building import pairing, reuse
 from lmms_pl.building.calibration import temperature
 from lmms_pl.building.evidence import CachedEvidence
+from lmms_pl.building.forecast import announce
+from lmms_pl.building.growing import GrowingTable
 from lmms_pl.building.passes import Passes
 from lmms_pl.building.probing import Prober
 from lmms_pl.building.scanning import Scanner
@@ -22,6 +24,7 @@ from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError, check_choice
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.source import InventorySource
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.method import Method
@@ -43,13 +46,14 @@ class Builder:
     """Nothing is read or encoded until it is asked for, and nothing that the cache has.
 
     Args:
+        source: of the inventory. By default the table's, or the corpus's labels, or WordNet.
         level: `sensekey`, `synset` or `synset-indirect`; `auto` is the task's or the table's.
         table_folder: a stored table, which then stands in for corpus, profile and method.
     """
 
     model: Model
     corpus: Corpus = field(default_factory=SemCor)
-    wordnet: WordNet = field(default_factory=WordNet)
+    source: InventorySource | None = None
     profile: Profile = field(default_factory=Profile)
     method: Method = field(default_factory=Lmms)
     level: str = "auto"
@@ -66,28 +70,37 @@ class Builder:
         if self.table_folder is None:
             return None
         stored = StoredTable.open(user_path(self.table_folder))
-        reuse.check_model(self.table_folder, stored.model, self.model)
-        if self.wordnet.at_hand:
-            ours = self.wordnet.load(self.cache)
+        if self.source and self.source.at_hand:
+            ours = self.source.load(self.cache)
             reuse.check_inventory(self.table_folder, stored.table.inventory, ours)
         return stored
 
     @cached_property
     def inventory(self) -> Inventory:
-        return self.stored.table.inventory if self.stored else self.wordnet.load(self.cache)
+        return self.stored.table.inventory if self.stored else self._source.load(self.cache)
 
     @cached_property
     def scanner(self) -> Scanner:
         return Scanner(self.inventory, self.cache)
 
     @cached_property
+    def validation_scanner(self) -> Scanner:
+        """With the inventory of the validation's corpus, which may not be the table's."""
+        if self._validation_source == self._source and (self.source or not self.stored):
+            return self.scanner
+        return Scanner(self._validation_source.load(self.cache), self.cache)
+
+    @cached_property
     def passes(self) -> Passes:
+        if self.table_folder and self.stored:  # here, as opening a table needs no model
+            reuse.check_model(self.table_folder, self.stored.model, self.model)
         return Passes(self.model, self.hardware, self.cache)
 
     @cached_property
     def prober(self) -> Prober:
-        training, test = self.validation.training(self.scanner), self.validation.test(self.scanner)
-        return Prober(self.passes, self.inventory, training, test)
+        scanner = self.validation_scanner
+        training, test = self.validation.training(scanner), self.validation.test(scanner)
+        return Prober(self.passes, scanner.inventory, training, test)
 
     def weights(self, purpose: str, profile: Profile | None = None) -> Tensor:
         """`[layers]`, of this profile or the run's, for a task like `wsd` or like `usm`."""
@@ -102,8 +115,10 @@ class Builder:
             "method": self.method.name,
             "profile": self.profile.settle(purpose, self.method.profile).label,
             **self.method.options,
-            "corpus": " + ".join(corpus.name for corpus in self._corpora),
+            "corpus": " + ".join(corpus.name for corpus in self.corpora) or "none",
         }
+        if self._source != WordNet():
+            options["inventory"] = self.inventory.name
         if self.corpus.lemmas is not None:
             options["corpus"] += f" ({len(self.corpus.lemmas):,} lemmas)"
         if self.validation.data is not None:
@@ -124,7 +139,7 @@ class Builder:
     def training(self, for_validation: bool = False) -> TrainingSet:
         """All the annotations, or all but those that the validation set holds out."""
         summed, held_out, pooled = [], [], []
-        for corpus in self._corpora:
+        for corpus in self.corpora:
             scored = for_validation and self.validation.holds_out(corpus)
             main, tenth = self.scanner.training(corpus)
             learned = [] if scored else [tenth]
@@ -152,46 +167,72 @@ class Builder:
             for_validation: learn nothing from the validation set, as it is to be scored.
             calibrated: fit a temperature too, if the method has one.
         """
-        level = self.level
-        if level == "auto":
-            level = self.stored.table.level if self.stored else "synset" if synsets else "sensekey"
-        if synsets and level == "sensekey":
-            level = "synset-indirect"
+        level = self._level(synsets)
         if self.stored is None:
-            wanted = range(len(self.inventory.keys)) if senses is None else sorted(set(senses))
-            table = self._build(purpose, level, list(wanted), for_validation, calibrated)
-        elif for_validation and self.validation.data is None:
+            make = self._maker(purpose, level, for_validation, calibrated)
+            return make(range(len(self.inventory.keys)) if senses is None else senses)
+        if for_validation and self.validation.data is None:
             raise ConfigError(
                 f"The table {self.table_folder} may have learned from the held-out documents, so "
                 "it cannot be scored on them. Leave out table=, or set validation=masc."
             )
-        else:
-            table = self.stored.table
-        return reuse.at_level(table, level)
+        return reuse.at_level(self.stored.table, level)
 
-    def _build(
-        self, purpose: str, level: str, senses: list[int], for_validation: bool, calibrated: bool
-    ) -> SenseTable:
-        def evidence(training: TrainingSet, corpus: Corpus) -> CachedEvidence:
-            network = partial(self.wordnet.network, self.cache)
-            training = replace(training, usual_views=self._usual_views)
-            return CachedEvidence(
-                self.scanner, self.passes, training, network, corpus.lemmas, level
-            )
+    def growing_table(self) -> GrowingTable:
+        """For disambiguating text whose words are not known yet."""
+        if self.stored:
+            return GrowingTable(self.inventory, lambda _: self.table("wsd"))
+        self.forecast(every_gloss=False)
+        make = self._maker("wsd", self._level(), for_validation=False, calibrated=True, lean=True)
+        return GrowingTable(self.inventory, make)
 
-        own = evidence(self.training(for_validation), self.corpus)  # its faults show first
+    def forecast(self, every_gloss: bool) -> None:
+        """Say how long a calibrated table for `wsd` will take, unless the cache has its passes."""
+        own, validation = self._evidence("sensekey", for_validation=False), []
+        if self.method.calibrate or self.profile.settle("wsd", self.method.profile).probed:
+            validation = [*self.prober.training.texts, self.prober.test]
+        announce(self.method, own, validation, every_gloss)
+
+    def _level(self, synsets: bool = False) -> str:
+        level = self.level
+        if level == "auto":
+            level = self.stored.table.level if self.stored else "synset" if synsets else "sensekey"
+        return "synset-indirect" if synsets and level == "sensekey" else level
+
+    def _maker(
+        self, purpose: str, level: str, for_validation: bool, calibrated: bool, lean: bool = False
+    ) -> Callable[[Iterable[int]], SenseTable]:
+        own = self._evidence(level, for_validation, lean)  # its faults show first
         weights, fitted = self.weights(purpose), None
         if calibrated and self.method.calibrate:
             # Like a probe, it learns from the validation's corpus, whatever the table's is.
-            learned = evidence(self.prober.training, self.validation.corpus)
+            learned = self._validation_evidence(level, lean)
             fitted = temperature(self.method, weights, learned, self.prober.test)
-        return replace(own.table(self.method, senses, weights), temperature=fitted)
+        make = own.maker(self.method, weights)
+        return lambda senses: replace(make(senses), temperature=fitted)
+
+    def _evidence(self, level: str, for_validation: bool, lean: bool = False) -> CachedEvidence:
+        material = self._source, self.scanner, self.training(for_validation), self.corpus.lemmas
+        teacher = partial(self._validation_evidence, level, lean)
+        return CachedEvidence(self.passes, *material, level, lean, teacher)
+
+    def _validation_evidence(self, level: str, lean: bool) -> CachedEvidence:
+        training = replace(self.prober.training, usual_views=self._usual_views)
+        lemmas = self.validation.corpus.lemmas
+        material = self._validation_source, self.validation_scanner, training, lemmas
+        return CachedEvidence(self.passes, *material, level, lean)
+
+    @cached_property
+    def _source(self) -> InventorySource:
+        return pairing.source_for(self.corpus, self.source)
+
+    @cached_property
+    def _validation_source(self) -> InventorySource:
+        return pairing.source_for_validation(self.validation.corpus, self.source)
 
     @property
-    def _corpora(self) -> list[Corpus]:
-        if self.corpus.with_semcor and not self.corpus.has_semcor:
-            return [self.corpus, SemCor(lemmas=self.corpus.lemmas)]
-        return [self.corpus]
+    def corpora(self) -> list[Corpus]:
+        return pairing.corpora_for(self.corpus, self._source)
 
     def _usual_views(self) -> Tensor:
         usual = [p for p in _USUAL_PROFILES if p.name != "sum-last4" or self.model.layers >= 4]

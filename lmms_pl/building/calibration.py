@@ -7,7 +7,6 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from lmms_pl.building.evidence import CachedEvidence
-from lmms_pl.building.reuse import at_level
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.senses.calibration import fit_temperature
 from lmms_pl.senses.method import Method
@@ -20,14 +19,10 @@ def temperature(method: Method, weights: Tensor, evidence: CachedEvidence, test:
     def build(folder: Path) -> None:
         write_json(folder / "temperature.json", _fit(method, weights, evidence, test))
 
-    recipe = evidence.passes.recipe | {
+    recipe = evidence.recipe | {
         "method": repr(method),
         "weights": weights.tolist(),
         "level": evidence.level,
-        "lemmas": evidence.lemmas,
-        "inventory": evidence.inventory.fingerprint,
-        "network": evidence.network.fingerprint,
-        "training": [chunks.fingerprint for chunks in evidence.training.texts],
         "test": test.fingerprint,
     }
     entry = evidence.passes.cache.entry("temperatures", recipe, build)
@@ -41,7 +36,7 @@ def _fit(method: Method, weights: Tensor, evidence: CachedEvidence, test: Chunks
     # A word of one sense has a probability of 1 at any temperature.
     senses_of = {word: senses * (len(senses) > 1) for word, senses in senses_of.items()}
     wanted = sorted({sense for senses in senses_of.values() for sense in senses})
-    table = at_level(evidence.table(method, wanted, weights), evidence.level)
+    table = evidence.maker(method, weights)(wanted)
 
     width = max(1, *map(len, senses_of.values()))
     scores, gold = [], []

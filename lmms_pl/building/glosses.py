@@ -31,11 +31,12 @@ class GlossStore:
 
     Args:
         usual_views: gives those profiles as `[views, layers]`; it may have to run the probes.
+            With None, a pass of any size keeps only the profile that was asked for.
     """
 
     passes: Passes
     inventory: Inventory
-    usual_views: Callable[[], Tensor]
+    usual_views: Callable[[], Tensor] | None
     per_layer_bytes: int = PER_LAYER_BYTES
 
     def vectors(self, senses: Tensor, weights: Tensor, part: str = "whole") -> Tensor:
@@ -45,7 +46,8 @@ class GlossStore:
 
         def take_from(entry: Path) -> None:
             index = load_file(entry / "index.safetensors")
-            if (mix := express(weights, index["views"])) is None:
+            mix = express(weights, index["views"])
+            if mix is None or not torch.isin(index["senses"], senses[missing]).any():
                 return
             stored = TargetVectors(Chunks.open(entry / "text"), entry)
             sizes = [targets // len(_PARTS) for targets in stored.chunks.targets]
@@ -62,6 +64,12 @@ class GlossStore:
             take_from(self._encode(senses[missing], weights))
         return vectors
 
+    def missing(self, senses: list[int]) -> list[int]:
+        """Those that no pass has encoded."""
+        entries = self.passes.cache.entries(self._kind)
+        found = {s for e in entries for s in load_file(e / "index.safetensors")["senses"].tolist()}
+        return [sense for sense in senses if sense not in found]
+
     @property
     def _recipe(self) -> dict[str, object]:
         return self.passes.recipe | {"inventory": self.inventory.fingerprint}
@@ -74,13 +82,15 @@ class GlossStore:
         model = self.passes.model
         views = torch.eye(model.layers)
         size = len(senses) * len(_PARTS) * model.layers * model.dimension * views.itemsize
-        if size > self.per_layer_bytes:
+        if self.usual_views is None:
+            views = weights[None]
+        elif size > self.per_layer_bytes:
             views = torch.cat([self.usual_views(), weights[None]]).unique(dim=0)
 
         def build(folder: Path) -> None:
             sentences = gloss_sentences(self.inventory, senses.tolist())
             chunks = write_chunks(sentences, folder / "text", f"{len(senses):,} glosses")
-            self.passes.embed(chunks, views, folder)
+            self.passes.embed(chunks, views, folder, alone=len(chunks) == 1)
             save_file({"senses": senses, "views": views}, folder / "index.safetensors")
 
         recipe = self._recipe | {"senses": digest(senses.tolist()), "views": views.tolist()}

@@ -1,8 +1,8 @@
 """Passes of the model over chunked text: all the real cost there is, and each made only once."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from time import perf_counter
 
@@ -14,11 +14,13 @@ from torch import Tensor
 from lmms_pl.callbacks.progress import ProgressBar
 from lmms_pl.callbacks.writers import SubwordCounter, SumsWriter, VectorWriter
 from lmms_pl.corpora.chunks import Chunks
+from lmms_pl.corpora.sentence import Sentence
 from lmms_pl.encoding.alignment import Aligner
 from lmms_pl.encoding.datamodule import SentenceDataModule
 from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
 from lmms_pl.encoding.modules import SenseAccumulator, TargetEmbedder
+from lmms_pl.encoding.resident import ResidentEncoder
 from lmms_pl.encoding.vectors import TargetVectors
 from lmms_pl.senses.profiles import express
 from lmms_pl.storage.cache import Cache, digest
@@ -45,6 +47,12 @@ class Passes:
             "precision": str(self.hardware.dtype),
             **({"own_code": True} if self.model.trust_remote_code else {}),
         }
+
+    def has(self, chunks: Chunks) -> bool:
+        """Whether the cache has a pass of any kind over this text."""
+        recipe = self._recipe_for(chunks)
+        pooled = self.cache.entries(f"pooled-sums/{digest(recipe)}")
+        return bool(pooled) or any(self.cache.has(kind, recipe) for kind in ("sums", "vectors"))
 
     def sums(self, chunks: Chunks) -> Tensor:
         """`[layers, senses, dimension]`, with the senses in the order of `chunks.counts`."""
@@ -77,10 +85,26 @@ class Passes:
 
         return TargetVectors(chunks, self.cache.entry("vectors", self._recipe_for(chunks), build))
 
-    def embed(self, chunks: Chunks, views: Tensor, folder: Path) -> None:
-        """Write each target's vector under `[views, layers]` into a folder."""
+    def embed(self, chunks: Chunks, views: Tensor, folder: Path, alone: bool = False) -> None:
+        """Write each target's vector under `[views, layers]` into a folder.
+
+        Args:
+            alone: on one device, which spares starting the others.
+        """
         module = TargetEmbedder(self.model, self.hardware.dtype, views)
-        self._run(module, chunks, VectorWriter(TargetVectors(chunks, folder)), folder)
+        self._run(module, chunks, VectorWriter(TargetVectors(chunks, folder)), folder, alone)
+
+    def states(self, sentences: Sequence[Sentence]) -> Tensor:
+        """`[layers, targets, dimension]`, at once. Nothing of this text goes into the cache."""
+        encoder, start = self._resident, perf_counter()
+        states, subwords = encoder.states(sentences)
+        self.seconds += perf_counter() - start
+        self.subwords += subwords
+        return states
+
+    @cached_property
+    def _resident(self) -> ResidentEncoder:
+        return ResidentEncoder(self.model, self.hardware)
 
     def _accumulate(self, chunks: Chunks, views: Tensor, folder: Path) -> None:
         module = SenseAccumulator(self.model, self.hardware.dtype, views, len(chunks.counts))
@@ -89,14 +113,20 @@ class Passes:
     def _recipe_for(self, chunks: Chunks) -> dict[str, object]:
         return self.recipe | {"corpus": chunks.name, "sentences": chunks.fingerprint}
 
-    def _run(self, module: TargetEmbedder, chunks: Chunks, writer: Callback, folder: Path) -> None:
+    def _run(
+        self,
+        module: TargetEmbedder,
+        chunks: Chunks,
+        writer: Callback,
+        folder: Path,
+        alone: bool = False,
+    ) -> None:
         aligner = Aligner(self.model.tokenizer, self.model.window, self.model.known_causal)
         data = SentenceDataModule(chunks, aligner, self.hardware.budget)
         counter = SubwordCounter(folder / "subwords.json")
         start = perf_counter()
-        self.hardware.predict(
-            module, data, [writer, counter, ProgressBar(f"Encoding {chunks.name}")]
-        )
+        hardware = replace(self.hardware, devices=1) if alone else self.hardware
+        hardware.predict(module, data, [writer, counter, ProgressBar(f"Encoding {chunks.name}")])
         self.seconds += perf_counter() - start
         self.subwords += read_json(counter.path)
 

@@ -4,7 +4,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from operator import attrgetter
 from pathlib import Path
@@ -13,11 +13,15 @@ from typing import NamedTuple
 from lmms_pl.corpora.chunks import CHUNK_WORDS, Chunks, ChunkWriter, write_chunks
 from lmms_pl.corpora.corpus import Corpus
 from lmms_pl.corpora.examples import example_sentences
+from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.corpora.sentence import Sentence
 from lmms_pl.errors import ConfigError, DataError
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.keys import is_wordnet_label
 from lmms_pl.inventory.network import Network
+from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
+from lmms_pl.storage.files import read_json, write_json
 
 log = logging.getLogger(__name__)
 
@@ -38,28 +42,39 @@ class Scanner:
     cache: Cache
     chunk_words: int = CHUNK_WORDS
 
+    # For each training corpus that was asked for, how often it has keys that the inventory lacks.
+    lacking: dict[str, dict[str, int]] = field(default_factory=dict)
+
     def training(self, corpus: Corpus) -> Split:
         """The annotations whose keys the inventory has."""
+        folder = self._training(corpus)
+        # NLTK's SemCor is the standard one only without its keys that WordNet 3.0 lacks.
+        standard = isinstance(corpus, SemCor) and self.inventory.name == WordNet.NAME
+        if not standard and (lacking := dict(read_json(folder / "lacking.json"))):
+            self.lacking[corpus.name] = lacking
+        return Split(Chunks.open(folder / "main"), Chunks.open(folder / "held-out"))
 
+    def _training(self, corpus: Corpus) -> Path:
         def build(folder: Path) -> None:
+            counts: Counter[str] = Counter()
             main = ChunkWriter(folder / "main", corpus.name, self.chunk_words)
             held = ChunkWriter(folder / "held-out", f"held-out {corpus.name}", self.chunk_words)
-            documents = groupby(self._annotated(corpus), key=attrgetter("document"))
+            documents = groupby(self._annotated(corpus, counts), key=attrgetter("document"))
             for number, (_, sentences) in enumerate(documents, start=1):
                 for sentence in sentences:
                     (main if number % 10 else held).add(sentence)
             main.finish()
             held.finish()
+            write_json(folder / "lacking.json", self._lacking(counts).most_common())
 
-        folder = self.cache.entry("sentences", self._recipe(corpus, "training"), build)
-        return Split(Chunks.open(folder / "main"), Chunks.open(folder / "held-out"))
+        return self.cache.entry("sentences", self._recipe(corpus, "learning"), build)
 
     def restricted(self, corpus: Corpus, training: Split) -> Chunks:
         """The sentences that have no sense but those of the training corpus."""
         seen = training.main.counts.keys() | training.held_out.counts.keys()
 
         def build(folder: Path) -> None:
-            sentences = self._annotated(corpus)
+            sentences = self._annotated(corpus, Counter())
             kept = (s for s in sentences if all(seen.issuperset(t.keys) for t in s.targets))
             write_chunks(kept, folder, corpus.name, self.chunk_words)
 
@@ -76,7 +91,8 @@ class Scanner:
         """Every target, whatever its labels are."""
 
         def build(folder: Path) -> None:
-            if not write_chunks(corpus, folder, corpus.name, self.chunk_words):
+            sentences = corpus.against(self.inventory)
+            if not write_chunks(sentences, folder, corpus.name, self.chunk_words):
                 raise DataError(f"{corpus.files()[0]} has no instances.")
 
         return Chunks.open(self.cache.entry("sentences", self._recipe(corpus, "test"), build))
@@ -121,10 +137,10 @@ class Scanner:
             "chunk_words": self.chunk_words,
         }
 
-    def _annotated(self, corpus: Corpus) -> Iterator[Sentence]:
+    def _annotated(self, corpus: Corpus, counts: Counter[str]) -> Iterator[Sentence]:
+        """It counts every key as it goes."""
         log.info("Reading %s", corpus.name)
-        counts: Counter[str] = Counter()
-        for sentence in corpus:
+        for sentence in corpus.against(self.inventory):
             targets = []
             for target in sentence.targets:
                 counts.update(target.keys)
@@ -136,14 +152,18 @@ class Scanner:
             raise DataError(f"{corpus.name} has no annotations{cause}")
         self._check_keys(corpus, counts)
 
+    def _lacking(self, counts: Counter[str]) -> Counter[str]:
+        return Counter({key: n for key, n in counts.items() if key not in self.inventory.ids})
+
     def _check_keys(self, corpus: Corpus, counts: Counter[str]) -> None:
-        unknown = Counter({key: n for key, n in counts.items() if key not in self.inventory.ids})
-        if not unknown:
+        if not (unknown := self._lacking(counts)):
             return
+        key = unknown.most_common(1)[0][0]
+        same_kind = is_wordnet_label(key) and self.inventory.is_wordnet
+        cause = "be from another version" if same_kind else "be mistyped, or from another inventory"
         message = (
             f"{unknown.total():,} of the {counts.total():,} keys in {corpus.name} are not in "
-            f"{self.inventory.name}, such as {unknown.most_common(1)[0][0]}; "
-            "they may be from another version."
+            f"{self.inventory.name}, such as {key}; they may {cause}."
         )
         if unknown.total() > counts.total() / 2:
             raise DataError(message)

@@ -45,7 +45,7 @@ class TrainingSet:
         for key, count in self.counts().items():
             if key in ids:
                 counts[ids[key]] += count
-        if not counts:
+        if self.texts and not counts:
             raise DataError(
                 "All the annotations are in held-out documents: none are left to learn."
             )

@@ -1,4 +1,4 @@
-"""A progress bar with the time left, on standard error."""
+"""Progress, with the time left, on standard error."""
 
 from datetime import timedelta
 from time import monotonic
@@ -9,19 +9,15 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 _SECONDS_BETWEEN_LINES = 60
+_WORTH_A_LINE = timedelta(seconds=5)
 
 
-class ProgressBar(Callback):
-    """Follows rank 0, through each batch's `progress`. Where no bar can be drawn, prints lines."""
+class Meter:
+    """It prints a line now and then; or, if `drawn` and there is a terminal, it draws a bar."""
 
-    def __init__(self, label: str) -> None:
-        self.label = label
-        self.bar: Progress | None = None
-
-    def on_predict_start(self, trainer: Trainer, module: LightningModule) -> None:
-        if not trainer.is_global_zero:
-            return
+    def __init__(self, label: str, total: float, drawn: bool = False) -> None:
         console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+        self.label = label
         self.bar = Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(),
@@ -31,34 +27,53 @@ class ProgressBar(Callback):
             console=console,
             speed_estimate_period=600,
             transient=True,
-            disable=not console.is_interactive,
+            disable=not (drawn and console.is_interactive),
         )
-        self.task = self.bar.add_task(self.label, total=1)
+        self.task = self.bar.add_task(label, total=total)
         self.started = monotonic()
         self.next_line = self.started + _SECONDS_BETWEEN_LINES / 4
         self.bar.start()
 
+    def advance(self, amount: float) -> None:
+        self.bar.advance(self.task, amount)
+        if self.bar.disable and monotonic() > self.next_line:
+            task, now = self.bar.tasks[0], monotonic()
+            share = task.percentage / 100
+            left = timedelta(seconds=round((now - self.started) * (1 - share) / share))
+            self.bar.console.print(f"{self.label}: {share:.0%}, {left} left")
+            self.next_line = now + _SECONDS_BETWEEN_LINES
+
+    def stop(self) -> None:
+        if not self.bar.disable:
+            self.bar.stop()
+
+    def finish(self) -> None:
+        self.stop()
+        if (took := timedelta(seconds=round(monotonic() - self.started))) >= _WORTH_A_LINE:
+            self.bar.console.print(f"{self.label}: done in {took}")
+
+
+class ProgressBar(Callback):
+    """Follows rank 0, through each batch's `progress`."""
+
+    def __init__(self, label: str) -> None:
+        self.label = label
+        self.meter: Meter | None = None
+
+    def on_predict_start(self, trainer: Trainer, module: LightningModule) -> None:
+        if trainer.is_global_zero:
+            self.meter = Meter(self.label, total=1, drawn=True)
+
     def on_predict_batch_end(
         self, trainer: Trainer, module: LightningModule, outputs: Any, batch: Any, *_: Any
     ) -> None:
-        if self.bar is None:
-            return
-        self.bar.advance(self.task, batch.progress)
-        task = self.bar.tasks[0]
-        if self.bar.disable and task.time_remaining and monotonic() > self.next_line:
-            left = timedelta(seconds=task.time_remaining)
-            self.bar.console.print(f"{self.label}: {task.completed:.0%}, {left} left")
-            self.next_line = monotonic() + _SECONDS_BETWEEN_LINES
+        if self.meter and batch.progress:
+            self.meter.advance(batch.progress)
 
     def on_predict_end(self, trainer: Trainer, module: LightningModule) -> None:
-        if self.bar is not None:
-            self._stop()
-            took = timedelta(seconds=round(monotonic() - self.started))
-            self.bar.console.print(f"{self.label}: done in {took}")
+        if self.meter:
+            self.meter.finish()
 
     def on_exception(self, trainer: Trainer, module: LightningModule, _: BaseException) -> None:
-        self._stop()
-
-    def _stop(self) -> None:
-        if self.bar is not None and not self.bar.disable:
-            self.bar.stop()
+        if self.meter:
+            self.meter.stop()

@@ -9,10 +9,11 @@ from typing import ClassVar
 
 from lmms_pl.corpora.keyfiles import format_keys
 from lmms_pl.corpora.sentence import Sentence
-from lmms_pl.errors import DataError, check_flag
-from lmms_pl.inventory.keys import normal_lemma
+from lmms_pl.errors import check_flag
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.keys import listed_lemmas
 from lmms_pl.storage.cache import digest, digest_files
-from lmms_pl.storage.folders import user_path
+from lmms_pl.storage.files import existing_file
 
 
 @dataclass(kw_only=True)
@@ -31,9 +32,7 @@ class Corpus(ABC):
 
     def __post_init__(self) -> None:
         check_flag("corpus.with_semcor", self.with_semcor)
-        if self.lemmas is not None:
-            listed = self.lemmas if isinstance(self.lemmas, list | tuple | set) else [self.lemmas]
-            self.lemmas = sorted({normal_lemma(str(lemma)) for lemma in listed})
+        self.lemmas = listed_lemmas(self.lemmas)
 
     @property
     @abstractmethod
@@ -47,6 +46,10 @@ class Corpus(ABC):
     @abstractmethod
     def read(self) -> Iterator[Sentence]:
         """All the sentences, document by document, in the same order on every machine."""
+
+    def against(self, inventory: Inventory) -> "Corpus":
+        """Ready to be read. Some formats need an inventory to find their targets or their keys."""
+        return self
 
     def test_set(self) -> "Corpus | None":
         """The test set that its makers gave it."""
@@ -83,10 +86,7 @@ class FileCorpus(Corpus):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.path = user_path(self.path)
-        if not self.path.is_file():
-            cause = "is a folder, not a file" if self.path.is_dir() else "does not exist"
-            raise DataError(f"{self.path} {cause}.")
+        self.path = existing_file(self.path)
 
     @property
     def name(self) -> str:

@@ -44,7 +44,7 @@ class Reworded(Corpus):
 
     def read(self) -> Iterator[Sentence]:
         other, lemmas, found = cache(self._other), self.corpus.lemmas, False
-        for old in self.corpus.read():
+        for old in self.corpus.against(self.inventory).read():
             wanted = [target for target in old.targets if lemmas is None or target.lemma in lemmas]
             found = found or bool(wanted)
             if self.target_lemmas == self.context_lemmas:

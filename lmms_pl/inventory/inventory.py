@@ -16,6 +16,12 @@ from lmms_pl.storage.files import read_json, write_json
 
 Ids = NDArray[np.int64]
 
+# For the senses of a user's own inventory.
+ANY_POS = len(PARTS_OF_SPEECH)
+NO_LEXNAME = -1
+
+_POS_NAMES = (*PARTS_OF_SPEECH, None)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Inventory:
@@ -32,14 +38,18 @@ class Inventory:
     synset_of: Ids  # [senses]
 
     synset_names: list[str]  # [synsets], such as `bank.n.01`
-    offsets: list[str]  # [synsets], such as `09213565n`
+    offsets: list[str]  # [synsets], such as `09213565n`; empty outside a wordnet
     synonyms: list[str]  # [synsets], each one's lemmas, with spaces between
     definitions: list[str]  # [synsets]
-    pos_of: Ids  # [synsets], into PARTS_OF_SPEECH
+    pos_of: Ids  # [synsets], into PARTS_OF_SPEECH, or ANY_POS
     lexname_of: Ids  # [synsets]
     hypernyms: Ids  # [2, links]: synsets, and their direct hypernyms
 
     irregular: dict[str, dict[str, list[str]]]  # by part of speech, each such form's lemmas
+
+    @property
+    def is_wordnet(self) -> bool:
+        return bool(self.offsets[0])
 
     @cached_property
     def ids(self) -> dict[str, int]:
@@ -59,9 +69,21 @@ class Inventory:
         later = self.sense_numbers > 1
         return later | np.roll(later, -1)
 
+    @cached_property
+    def defined(self) -> NDArray[np.bool_]:
+        """Whether each sense has a definition."""
+        return np.array([bool(text) for text in self.definitions])[self.synset_of]
+
+    def label(self, sense: int) -> str:
+        """What users call a sense: its key, or their own name for it, as they typed it."""
+        return self.keys[sense] if self.is_wordnet else self.synset_names[self.synset_of[sense]]
+
+    def pos(self, synset: int) -> str | None:
+        return _POS_NAMES[int(self.pos_of[synset])]
+
     def synset(self, label: str) -> int | None:
         """The synset with this name or offset."""
-        return self._synset_ids.get(normal_synset(label))
+        return self._synset_ids.get(label, self._synset_ids.get(normal_synset(label)))
 
     def senses_in(self, synsets: ArrayLike) -> list[int]:
         """All the senses of these synsets, in order."""
@@ -83,12 +105,13 @@ class Inventory:
     def candidates(self, lemma: str, pos: str | None = None) -> list[int]:
         """A word's senses in order, in one part of speech or in all."""
         senses = self._senses_of_lemma.get(normal_lemma(lemma), [])
-        return [s for s in senses if pos in (None, PARTS_OF_SPEECH[self.pos_of[self.synset_of[s]]])]
+        return [s for s in senses if not pos or self.pos(self.synset_of[s]) in (pos, None)]
 
     @cached_property
     def _synset_ids(self) -> dict[str, int]:
         labels = (*enumerate(self.synset_names), *enumerate(self.offsets))
-        return {normal_synset(label): synset for synset, label in labels}
+        normal = {normal_synset(label): synset for synset, label in labels if label}
+        return normal | {name: synset for synset, name in enumerate(self.synset_names)}
 
     @cached_property
     def _senses_of_lemma(self) -> dict[str, list[int]]:

@@ -1,12 +1,15 @@
 """The spellings of sense keys, synsets, lemmas and parts of speech."""
 
 import re
+import unicodedata
 
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 
 _SENSE_KEY = re.compile(r"(\S+)%([1-5])(:\d\d:\d\d:)([^:]*):(\d*)")
 _OFFSET = re.compile(r"(?:wn:)?(\d{1,8})-?([nvasr])")
+_SYNSET = re.compile(r"\S+\.[nvasr]\.\d\d|(?:wn:)?\d{8}-?[nvasr]")
 _ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)")
+_PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2010", "''\"\"-")
 _POS_OF_DIGIT = dict(zip("12345", (*PARTS_OF_SPEECH, "adj"), strict=True))
 _POS_OF_TAG = {
     tag: pos
@@ -42,9 +45,21 @@ def normal_synset(label: str) -> str:
     >>> [normal_synset(label) for label in ("Bank.n.01", "wn:09213565n", "14358-s")]
     ['bank.n.01', '09213565n', '00014358a']
     """
-    label = label.strip().lower()
+    label = normal_lemma(label)
     match = _OFFSET.fullmatch(label)
     return f"{int(match[1]):08}{match[2].replace('s', 'a')}" if match else label
+
+
+def normal_word(word: str) -> str:
+    r"""As a model has seen it: accents composed, quotes straight, and nothing invisible.
+
+    >>> normal_word("cafe\u0301\u2019s \ufb01\u00adsh")
+    "café's fish"
+    """
+    if word.isascii() and word.isprintable():
+        return word
+    seen = (c for c in word if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
+    return unicodedata.normalize("NFKC", "".join(seen)).translate(_PLAIN_MARKS)
 
 
 def normal_lemma(lemma: str) -> str:
@@ -54,6 +69,23 @@ def normal_lemma(lemma: str) -> str:
     'hot_dog'
     """
     return "_".join(lemma.lower().split())
+
+
+def listed_lemmas(option: object) -> list[str] | None:
+    """The value of an option that takes one lemma, or a list of them, or None."""
+    if option is None:
+        return None
+    listed = option if isinstance(option, list | tuple | set) else [option]
+    return sorted({normal_lemma(str(lemma)) for lemma in listed})
+
+
+def is_wordnet_label(label: str) -> bool:
+    """Whether it is spelled as a sense key, or as a synset's name or offset.
+
+    >>> [is_wordnet_label(label) for label in ("bank%1:17:01::", "bank.n.01", "bank_1", "1a")]
+    [True, True, False, False]
+    """
+    return bool(_SENSE_KEY.fullmatch(label) or _SYNSET.fullmatch(label.lower()))
 
 
 def pos_of_key(key: str) -> str | None:

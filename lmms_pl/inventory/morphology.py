@@ -1,6 +1,7 @@
 """From a word as written to its lemma, by WordNet's rules and its lists of exceptions."""
 
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma
 
 # An ending, and what takes its place.
 _ENDINGS = {
@@ -20,6 +21,21 @@ def base_forms(word: str, pos: str, inventory: Inventory) -> list[str]:
     rules = (rule.split(":") for rule in _ENDINGS[pos].split())
     regular = [form.removesuffix(old) + new for old, new in rules if form.endswith(old)]
     return [*inventory.irregular[pos].get(form, []), *regular]
+
+
+def lemmas_of(word: str, inventory: Inventory) -> list[str]:
+    """The inventory's lemmas of which a word may be a form, itself first.
+
+    Of several words, the first or the last may be inflected.
+    """
+    form = normal_lemma(word)
+    (first, *rest), (*others, last) = form.split("_"), form.split("_")
+    found = [form] if inventory.candidates(form) else []
+    for pos in PARTS_OF_SPEECH:
+        bases = ["_".join([*others, base]) for base in base_forms(last, pos, inventory)]
+        bases += ["_".join([base, *rest]) for base in base_forms(first, pos, inventory)]
+        found += [base for base in bases if inventory.candidates(base, pos)]
+    return list(dict.fromkeys(found))
 
 
 def lemma_of(word: str, inventory: Inventory) -> str:

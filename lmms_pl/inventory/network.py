@@ -1,9 +1,11 @@
 """What a wordnet knows beyond its inventory: example sentences, and links of other kinds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from lmms_pl.inventory.inventory import Ids
@@ -27,3 +29,8 @@ class Network:
     def load(cls, folder: Path) -> Self:
         fingerprint, examples = read_json(folder / "text.json")
         return cls(fingerprint, examples, **load_file(folder / "links.safetensors"))
+
+
+def as_links(pairs: Iterable[tuple[int, int]]) -> Ids:
+    """`[2, links]`, in order."""
+    return np.array(sorted(pairs), dtype=np.int64).reshape(-1, 2).T.copy()

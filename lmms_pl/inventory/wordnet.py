@@ -1,25 +1,27 @@
-"""WordNet, walked once through NLTK and then kept in the cache as arrays."""
+"""Wordnets, walked once through NLTK and then kept in the cache as arrays."""
 
 import logging
-import shutil
+import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from importlib.resources.abc import Traversable
 from itertools import permutations
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from lmms_pl.errors import DataError
-from lmms_pl.inventory.inventory import Ids, Inventory
+from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, pos_of_tag
-from lmms_pl.inventory.network import Network
+from lmms_pl.inventory.network import Network, as_links
 from lmms_pl.storage.cache import Cache, digest, digest_files
 from lmms_pl.storage.downloads import fetch, locate
+from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.sources import SOURCES
 
 log = logging.getLogger(__name__)
@@ -33,10 +35,19 @@ _RELATIONS = """
 """
 _DERIVATIONS = "derivationally_related_forms pertainyms antonyms"
 
+# NLTK wants these, and not every release has them. Lexnames are only told apart, never shown.
+_STAND_INS = {
+    "lexnames": "".join(f"{number:02}\t{number:02}\t1\n" for number in range(100)),
+    **dict.fromkeys(("cntlist.rev", "index.sense"), ""),
+    **{f"{pos}.exc": "" for pos in PARTS_OF_SPEECH},
+}
+
 
 @dataclass(frozen=True)
 class WordNet:
     """Princeton WordNet 3.0, as NLTK ships it."""
+
+    NAME: ClassVar = "WordNet 3.0"
 
     @property
     def at_hand(self) -> bool:
@@ -49,8 +60,11 @@ class WordNet:
     def network(self, cache: Cache) -> Network:
         return Network.load(self._entry(cache, Network, _walk_network))
 
+    def _location(self) -> Path:
+        return fetch(SOURCES["wordnet"])
+
     def _entry(self, cache: Cache, kind: type, walk: Callable[[Any], Inventory | Network]) -> Path:
-        path, name = fetch(SOURCES["wordnet"]), kind.__name__.lower()
+        path, name = self._location(), kind.__name__.lower()
         files = [path] if path.is_file() else sorted(filter(Path.is_file, path.iterdir()))
 
         def build(folder: Path) -> None:
@@ -60,6 +74,36 @@ class WordNet:
 
         recipe = {"wordnet": digest_files(files), "fields": [f.name for f in fields(kind)]}
         return cache.entry(name, recipe, build)
+
+
+@dataclass(frozen=True)
+class Wndb(WordNet):
+    """Any wordnet in Princeton's database format: a folder, or a zip file of one."""
+
+    path: Path
+
+    def __post_init__(self) -> None:
+        self._location()
+
+    @property
+    def at_hand(self) -> bool:
+        return True
+
+    def _location(self) -> Path:
+        path = user_path(self.path)
+        if zipfile.is_zipfile(path):
+            return path
+        if not path.is_dir():
+            raise DataError(f"inventory.path={path} is not a folder or a zip file.")
+        return Path(str(_database_in(path)))
+
+
+def _database_in(root: Traversable) -> Traversable:
+    """Releases keep it at the top, or in a folder such as `dict`."""
+    for folder in (root, *sorted(root.iterdir(), key=str)):
+        if (folder / "data.noun").is_file():
+            return folder
+    raise DataError(f"{root} is not a wordnet in database format: it has no data.noun.")
 
 
 @contextmanager
@@ -82,11 +126,13 @@ def _nltk_reader(path: Path, scratch: Path) -> Iterator[Any]:
         copy.mkdir(mode=0o700)
         nltk.data.path.append(root)
         try:
-            files = zipfile.Path(path, "wordnet/") if path.is_file() else path
+            files = _database_in(zipfile.Path(path) if path.is_file() else path)
             for name in Reader._FILES:
                 (copy / name).touch(mode=0o600)
-                with (files / name).open("rb") as original, (copy / name).open("wb") as file:
-                    shutil.copyfileobj(original, file)
+                if name in _STAND_INS and not (files / name).is_file():
+                    (copy / name).write_text(_STAND_INS[name], encoding="ascii")
+                else:
+                    (copy / name).write_bytes((files / name).read_bytes())
             yield Reader(str(copy), omw_reader=None)
         except (OSError, zipfile.BadZipFile, wordnet.WordNetError) as error:
             raise DataError(f"Cannot read WordNet from {path}: {error}") from error
@@ -97,6 +143,13 @@ def _nltk_reader(path: Path, scratch: Path) -> Iterator[Any]:
 def _lines(reader: Any, name: str) -> list[str]:
     with reader.open(name) as file:
         return [line for line in file if line.strip()]
+
+
+def _name(reader: Any) -> str:
+    """As the licence at the head of each file gives it."""
+    header = "".join(line for line in _lines(reader, "data.adv") if line.startswith(" "))
+    found = re.search(r"((?:Open English )?Word[Nn]et [\d.+]+) Copyright", header)
+    return found[1] if found else "the wordnet"
 
 
 def _walk(reader: Any) -> Inventory:
@@ -120,7 +173,7 @@ def _walk(reader: Any) -> Inventory:
     synonyms = [" ".join(synset.lemma_names()) for synset in synsets]
     definitions = [synset.definition() for synset in synsets]
     return Inventory(
-        name=f"WordNet {reader.get_version()}",
+        name=_name(reader),
         fingerprint=digest([keys, synonyms, definitions, sorted(links)]),
         keys=keys,
         lemmas=[sense.name() for sense in senses.values()],
@@ -131,7 +184,7 @@ def _walk(reader: Any) -> Inventory:
         definitions=definitions,
         pos_of=np.array([PARTS_OF_SPEECH.index(pos_of_tag(s.pos())) for s in synsets]),
         lexname_of=np.array([lexnames.index(synset.lexname()) for synset in synsets]),
-        hypernyms=_as_array(links),
+        hypernyms=as_links(links),
         irregular={
             pos: {form: own for form, *own in map(str.split, _lines(reader, f"{pos}.exc"))}
             for pos in PARTS_OF_SPEECH
@@ -155,8 +208,4 @@ def _walk_network(reader: Any) -> Network:
     }
     examples = [synset.examples() for synset in ids]
     fingerprint = digest([examples, sorted(related), sorted(derived)])
-    return Network(fingerprint, examples, _as_array(related), _as_array(derived))
-
-
-def _as_array(links: Iterable[tuple[int, int]]) -> Ids:
-    return np.array(sorted(links), dtype=np.int64).reshape(-1, 2).T.copy()
+    return Network(fingerprint, examples, as_links(related), as_links(derived))

@@ -8,7 +8,7 @@ from lmms_pl.reporting.result import Cell, Result, Table
 
 
 def show(result: Result) -> None:
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = Console(stderr=result.aside, markup=False, emoji=False, highlight=False)
     for table in result.tables.values():
         if not table.long:
             console.print(f"\n{table.title}", style="bold", soft_wrap=True)

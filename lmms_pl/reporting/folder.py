@@ -3,8 +3,9 @@
 import csv
 from pathlib import Path
 
-from lmms_pl.reporting.result import Cell, Result, Table
+from lmms_pl.reporting.result import Result, Table
 from lmms_pl.storage.files import staged, write_json, write_text
+from lmms_pl.storage.records import inert
 
 
 def save(result: Result, folder: Path) -> None:
@@ -23,9 +24,4 @@ def save(result: Result, folder: Path) -> None:
 def _write_csv(table: Table, path: Path) -> None:
     """With the byte-order mark by which Excel knows UTF-8."""
     with staged(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([table.columns, *(map(_inert, row) for row in table.rows)])
-
-
-def _inert(cell: Cell) -> Cell:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell
+        csv.writer(file).writerows([table.columns, *(map(inert, row) for row in table.rows)])

@@ -27,6 +27,7 @@ class Result:
     figures: "dict[str, Figure]" = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # by their paths in the run folder
     notes: list[str] = field(default_factory=list)
+    aside: bool = False  # shown on standard error, as standard output may hold the task's data
 
     def score(self, fraction: float | None, *name: object) -> float | None:
         """Record a score under its key, unless it is undefined, and give it back in percent."""

@@ -22,12 +22,14 @@ class Centroids(NamedTuple):
 
     def of(self, senses: Tensor) -> tuple[Tensor, Tensor]:
         """The first view's centroids of any senses, and their counts: zeros for those it lacks."""
-        counts = self.counts_of(senses)
-        return self.vectors[0, self._rows(senses)] * (counts[:, None] > 0), counts
+        return self.pick(self.vectors[0], senses), self.pick(self.counts, senses)
 
-    def counts_of(self, senses: Tensor) -> Tensor:
-        rows = self._rows(senses)
-        return self.counts[rows] * (self.senses[rows] == senses)
+    def pick(self, values: Tensor, senses: Tensor) -> Tensor:
+        """From a value for each of its senses, those of any senses: zeros for those it lacks."""
+        found = torch.isin(senses, self.senses)
+        picked = values.new_zeros(len(senses), *values.shape[1:])
+        picked[found] = values[torch.searchsorted(self.senses, senses[found])]
+        return picked
 
     def only(self, kept: Tensor) -> Self:
         return type(self)(self.senses[kept], self.vectors[:, kept], self.counts[kept])
@@ -41,15 +43,12 @@ class Centroids(NamedTuple):
         vectors = sums.new_zeros(len(sums), len(senses), sums.shape[2]).index_add_(1, rows, sums)
         return type(self)(senses, vectors.div_(totals[:, None]), totals)
 
-    def _rows(self, senses: Tensor) -> Tensor:
-        return torch.searchsorted(self.senses, senses).clamp_(max=len(self.senses) - 1)
-
 
 def pool_centroids(
     parts: Iterable[Sums], counts: Mapping[int, int], views: int, dimension: int
 ) -> Centroids:
     """Add up the parts under each view, and divide by each sense's count."""
-    senses, totals = torch.tensor(sorted(counts.items())).T.contiguous()
+    senses, totals = torch.tensor(sorted(counts.items())).long().view(-1, 2).T.contiguous()
     centroids = torch.zeros(views, len(senses), dimension)
     for part in parts:
         kept = part.senses >= 0

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from lmms_pl.inventory.keys import PARTS_OF_SPEECH
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.table import SenseTable
 
@@ -65,8 +64,8 @@ def _metadata(table: SenseTable, rows: list[int]) -> Iterator[list[str]]:
         synset = synsets[row]
         yield [
             labels[row],
-            inventory.synset_names[synset],
-            PARTS_OF_SPEECH[inventory.pos_of[synset]],
+            " ".join(inventory.synset_names[synset].split()),
+            inventory.pos(synset) or "any",
             Origin(origins[row]).name.lower(),
             " ".join(inventory.definitions[synset].split()),
         ]

@@ -1,6 +1,7 @@
 """The LMMS methods: propagated centroids, merged with the vectors of glosses."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 import torch
@@ -8,7 +9,8 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from lmms_pl.errors import ConfigError, check_choice
-from lmms_pl.senses.method import Evidence
+from lmms_pl.senses.centroids import Centroids
+from lmms_pl.senses.method import Evidence, TableMaker
 from lmms_pl.senses.profiles import NAMES
 from lmms_pl.senses.propagation import Origin, propagate
 from lmms_pl.senses.table import SenseTable
@@ -43,21 +45,31 @@ class Lmms:
     def options(self) -> dict[str, str]:
         return {"glosses": self.glosses}
 
-    def table(self, evidence: Evidence, senses: Tensor, weights: Tensor) -> SenseTable:
+    def prepare(self, evidence: Evidence, weights: Tensor) -> TableMaker:
         if self.glosses == "only":
-            origins = torch.full(senses.shape, Origin.GLOSS, dtype=torch.uint8)
-            vectors = evidence.glosses(senses, weights)
-            return SenseTable(evidence.inventory, senses, _unit(vectors), origins, weights)
+            return partial(_glosses_alone, evidence, weights)
+        return partial(self._table, evidence, weights, evidence.centroids(weights))
 
-        annotated, centroids, _ = evidence.centroids(weights)
-        vectors, origins = propagate(evidence.inventory, annotated, centroids[0], senses)
+    def _table(
+        self, evidence: Evidence, weights: Tensor, centroids: Centroids, senses: Tensor
+    ) -> SenseTable:
+        inventory = evidence.inventory
+        vectors, origins = propagate(inventory, centroids.senses, centroids.vectors[0], senses)
         if self.glosses != "none":
             glosses = evidence.glosses(senses, weights)
             alone = origins == Origin.NONE
             vectors[alone], origins[alone] = glosses[alone], Origin.GLOSS
+            undefined = ~torch.from_numpy(inventory.defined)[senses]
+            glosses[undefined] = vectors[undefined]
             parts = _unit(vectors), _unit(glosses)
             vectors = torch.cat(parts, dim=1) if self.glosses == "concat" else vectors.add_(glosses)
-        return SenseTable(evidence.inventory, senses, _unit(vectors), origins, weights)
+        return SenseTable(inventory, senses, _unit(vectors), origins, weights)
+
+
+def _glosses_alone(evidence: Evidence, weights: Tensor, senses: Tensor) -> SenseTable:
+    origins = torch.full(senses.shape, Origin.GLOSS, dtype=torch.uint8)
+    vectors = _unit(evidence.glosses(senses, weights))
+    return SenseTable(evidence.inventory, senses, vectors, origins, weights)
 
 
 def _unit(vectors: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """Matching words against every row of a table, in blocks, so that memory stays bounded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -15,6 +15,19 @@ from lmms_pl.senses.table import BLOCK_ROWS, SenseTable
 class Match(NamedTuple):
     row: int  # the nearest
     rank: int | None  # of the nearest gold row, from 1
+
+
+def most_similar(
+    table: SenseTable, vector: Tensor, besides: Container[int] = ()
+) -> Iterator[tuple[int, float]]:
+    """Senses and cosines, nearest first, but for some rows. A synset's first sense stands in."""
+    blocks = torch.arange(len(table.ids)).split(BLOCK_ROWS)
+    cosines = torch.cat([table.unit_vectors(rows) @ normalize(vector, dim=0) for rows in blocks])
+    for row in map(int, cosines.argsort(descending=True, stable=True).numpy()):
+        if row not in besides and table.origins[row] != Origin.NONE:
+            own = int(table.ids[row])
+            sense = own if table.level == "sensekey" else table.inventory.senses_in([own])[0]
+            yield sense, float(cosines[row])
 
 
 class Matcher:

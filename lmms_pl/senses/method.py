@@ -1,5 +1,6 @@
 """What a method of making sense vectors is given, and what it provides."""
 
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
 from torch import Tensor
@@ -8,6 +9,9 @@ from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.network import Network
 from lmms_pl.senses.centroids import Centroids
 from lmms_pl.senses.table import SenseTable
+
+# Gives the table of any senses, which are inventory ids in ascending order.
+TableMaker = Callable[[Tensor], SenseTable]
 
 
 class Sample(NamedTuple):
@@ -28,6 +32,15 @@ class Evidence(Protocol):
 
     @property
     def network(self) -> Network: ...
+
+    @property
+    def teacher(self) -> "Evidence | None":
+        """For an inventory of the user's own: WordNet's, which has enough senses to fit maps."""
+
+    def remembered(
+        self, options: Mapping[str, object], compute: Callable[[], list[Tensor]]
+    ) -> list[Tensor]:
+        """What is computed from this evidence and these options alone, and so only once."""
 
     def centroids(self, weights: Tensor) -> Centroids:
         """Of the corpus."""
@@ -60,4 +73,5 @@ class Method(Protocol):
     def options(self) -> dict[str, str]:
         """Those that tell its tables apart."""
 
-    def table(self, evidence: Evidence, senses: Tensor, weights: Tensor) -> SenseTable: ...
+    def prepare(self, evidence: Evidence, weights: Tensor) -> TableMaker:
+        """Do all the work that is the same whichever senses are wanted."""

@@ -58,6 +58,11 @@ class Profile:
         options = {"layer": self.layer, "file": self.path}
         return f"{self.name} {options[self.name]}" if self.name in options else self.name
 
+    @property
+    def probed(self) -> bool:
+        """Whether its weights rest on a probe."""
+        return self.name not in ("layer", "file", *CONVENTIONAL)
+
     def settle(self, purpose: str, preferred: str | None = None) -> "Profile":
         """In place of `auto`, the method's preferred profile, or the paper's for `wsd` or `usm`."""
         return replace(self, name=preferred or f"sp-{purpose}") if self.name == "auto" else self

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.inventory import NO_LEXNAME, Inventory
 
 
 class Origin(IntEnum):
@@ -57,6 +57,7 @@ def propagate(
     wanted_synsets = synset_of[wanted]
 
     synsets = _means(synset_of[annotated], centroids)
+    named = lexname_of[synsets.ids] != NO_LEXNAME
     children, parents = links[:, torch.isin(links[0], wanted_synsets)]
     has_vector, parent_vectors = synsets.find(parents)
     evidence = {
@@ -64,7 +65,7 @@ def propagate(
         Origin.SYNSET: (synsets, wanted_synsets),
         Origin.HYPERNYM: (_means(children[has_vector], parent_vectors), wanted_synsets),
         Origin.LEXNAME: (
-            _means(lexname_of[synsets.ids], synsets.vectors),
+            _means(lexname_of[synsets.ids][named], synsets.vectors[named]),
             lexname_of[wanted_synsets],
         ),
     }

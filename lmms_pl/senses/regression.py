@@ -1,7 +1,6 @@
 """Weighted least squares, in closed form."""
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor
@@ -20,8 +19,7 @@ def mixing_weights(parts: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
     return mix
 
 
-@dataclass(frozen=True)
-class Ridge:
+class Ridge(NamedTuple):
     """Ridge regression with no intercept."""
 
     coefficients: Tensor  # [features, width]

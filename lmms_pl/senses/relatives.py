@@ -10,12 +10,12 @@ from lmms_pl.senses.centroids import Centroids
 
 
 class Relatives:
-    """Four kinds: synonyms, hypernyms, other related synsets, and those of derived words."""
+    """Synonyms and hypernyms; and with a network, other related synsets and derived words'."""
 
-    def __init__(self, inventory: Inventory, network: Network, centroids: Centroids) -> None:
+    def __init__(self, inventory: Inventory, network: Network | None, centroids: Centroids) -> None:
         self.centroids = centroids
         self.synset_of = torch.from_numpy(inventory.synset_of)
-        kinds = inventory.hypernyms, network.related, network.derived
+        kinds = [inventory.hypernyms, *((network.related, network.derived) if network else ())]
         self.links = [torch.from_numpy(links) for links in kinds]
         counted = pad(centroids.vectors[0], (0, 1), value=1.0)  # the last column counts them
         self.totals = counted.new_zeros(len(inventory.synset_names), counted.shape[1])

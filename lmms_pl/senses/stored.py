@@ -88,10 +88,11 @@ class StoredTable:
             raise _damaged(folder, error) from error
 
 
-def model_of(folder: Path) -> ModelCard:
-    """A stored table's model, without opening the rest."""
+def describe(folder: Path) -> tuple[ModelCard, str]:
+    """A stored table's model and the name of its inventory, without opening the rest."""
+    manifest = _manifest(folder)
     try:
-        return ModelCard(**_manifest(folder)["model"])
+        return ModelCard(**manifest["model"]), manifest["inventory"]["name"]
     except _DAMAGE as error:
         raise _damaged(folder, error) from error
 

@@ -46,10 +46,10 @@ class SenseTable:
 
     @property
     def labels(self) -> list[str]:
-        """Each row's sense key, or its synset's name."""
+        """Each row's sense key, or its synset's name with underscores for any spaces."""
         inventory = self.inventory
         names = inventory.keys if self.level == "sensekey" else inventory.synset_names
-        return [names[i] for i in self.ids.tolist()]
+        return ["_".join(names[i].split()) for i in self.ids.tolist()]
 
     @property
     def absent(self) -> int:

@@ -52,6 +52,9 @@ class Cache:
                     write_json(draft / "recipe.json", recipe)
         return path
 
+    def has(self, kind: str, recipe: Mapping[str, object]) -> bool:
+        return (self._shelf(kind) / digest(recipe)).exists()
+
     def entries(self, kind: str) -> list[Path]:
         """The finished entries of one kind."""
         return sorted(recipe.parent for recipe in self._shelf(kind).glob("*/recipe.json"))

@@ -4,12 +4,14 @@ import json
 import math
 import os
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from lmms_pl.errors import ConfigError, DataError
+from lmms_pl.storage.folders import user_path
 
 _FLOAT32_MAX = 3.4e38
 
@@ -72,6 +74,31 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
         raise DataError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except OSError as error:
         raise DataError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def text_lines(path: Path | None, encoding: str, option: str) -> Iterator[str]:
+    """Every line of a file, or of standard input, with its ending. `option` sets the encoding."""
+    name = path or "Standard input"
+    try:
+        source = path or sys.stdin.fileno()
+        with open(source, encoding=str(encoding), newline="", closefd=bool(path)) as lines:
+            yield from (line.removeprefix("\ufeff") for line in lines)
+    except UnicodeError as error:
+        raise DataError(
+            f"{name} is not {encoding} text. Name its encoding, as in {option}=cp1252 or utf-16."
+        ) from error
+    except LookupError as error:
+        raise ConfigError(f"{option}={encoding} is not an encoding such as cp1252.") from error
+    except OSError as error:
+        raise DataError(f"Cannot read {name}: {error.strerror}.") from error
+
+
+def existing_file(typed: object) -> Path:
+    path = user_path(typed)
+    if not path.is_file():
+        cause = "is a folder, not a file" if path.is_dir() else "does not exist"
+        raise DataError(f"{path} {cause}.")
+    return path
 
 
 def parse_number(text: str, path: Path, line: int) -> float:

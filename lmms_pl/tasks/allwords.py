@@ -6,10 +6,12 @@ from pathlib import Path
 
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.keyfiles import format_keys
+from lmms_pl.corpora.own import OwnCorpus
 from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.corpora.sentence import Target
 from lmms_pl.reporting.result import Result
 from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.records import SUFFIXES
 from lmms_pl.storage.sources import SOURCES
 from lmms_pl.tasks.task import ModelTask
 
@@ -26,9 +28,10 @@ def all_test_sets() -> Raganato:
 
 @dataclass(frozen=True)
 class AllWords(ModelTask):
-    """`data` is a Raganato-format file, or `validation`; by default the standard test sets."""
+    """`data` is a file, or `validation`; by default the standard test sets."""
 
     data: Path | str | None = None
+    encoding: str = "utf-8"
 
     @property
     def on_validation(self) -> bool:
@@ -37,8 +40,15 @@ class AllWords(ModelTask):
     def test_set(self) -> Chunks:
         if self.on_validation:
             return self.builder.validation.test(self.builder.scanner)
-        corpus = all_test_sets() if self.data is None else Raganato(Path(str(self.data)))
-        return self.builder.scanner.test(corpus)
+        if self.data is None:
+            return self.builder.scanner.test(all_test_sets())
+        path = Path(str(self.data))
+        own = OwnCorpus(path, self.encoding, labelled=False) if self._in_rows else None
+        return self.builder.scanner.test(own or Raganato(path))
+
+    @property
+    def _in_rows(self) -> bool:
+        return Path(str(self.data)).suffix.lower() in SUFFIXES
 
     def sets(self, chunks: Chunks, targets: Sequence[Target]) -> Sets:
         """The parts of the test set, if it has any, and then the whole."""
@@ -54,10 +64,11 @@ class AllWords(ModelTask):
     ) -> Result:
         result = Result()
         for name, places in sets.items():
-            keys = {instance: answers[place] for instance, place in places.items()}
+            keys = {i: ["_".join(key.split()) for key in answers[p]] for i, p in places.items()}
             result.files[f"predictions/{name}.key.txt"] = format_keys(keys)
         if self.on_validation:
             result.files["validation.gold.key.txt"] = format_keys({t.id: t.keys for t in targets})
         if not any(target.keys for target in targets):
-            result.notes.append(f"No {name}.gold.key.txt beside the data, so nothing is scored.")
+            gold = "sense in the rows" if self._in_rows else f"{name}.gold.key.txt beside the data"
+            result.notes.append(f"No {gold}, so nothing is scored.")
         return result

@@ -91,9 +91,10 @@ class Clusters(ModelTask):
 
     def _compare_by_layer(self, marked: MarkedSentence, result: Result) -> None:
         """With the centroids of the probe's corpus, of which the cache has every layer."""
-        builder, inventory = self.builder, self.builder.inventory
+        builder, scanner = self.builder, self.builder.validation_scanner
+        inventory = scanner.inventory
         corpus, lemma = builder.validation.corpus, normal_lemma(str(self.lemma or marked.word))
-        main, held_out = builder.scanner.training(corpus)
+        main, held_out = scanner.training(corpus)
         training = TrainingSet([main], [held_out])
         counts = training.counts()
         keys = (inventory.keys[sense] for sense in inventory.candidates(lemma, self.pos))

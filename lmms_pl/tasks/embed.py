@@ -23,6 +23,8 @@ class Embed(ModelTask):
 
     def make(self) -> tuple[SenseTable, dict[str, str]]:
         """The table, and the options behind it."""
+        if self.builder.stored is None:
+            self.builder.forecast(every_gloss=True)
         return self.builder.table("wsd", calibrated=True), self.builder.made_with("wsd")
 
     def evaluate(self) -> Result:

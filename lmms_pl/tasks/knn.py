@@ -10,6 +10,7 @@ from torch import Tensor
 
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.corpus import Corpus
+from lmms_pl.corpora.own import OwnCorpus
 from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.corpora.reworded import Reworded
 from lmms_pl.corpora.ufsac import Ufsac
@@ -18,6 +19,7 @@ from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma
 from lmms_pl.metrics.f1 import SenseF1
 from lmms_pl.reporting.result import Cell, Result, Table
 from lmms_pl.senses.profiles import Profile, last_four
+from lmms_pl.storage.records import SUFFIXES
 from lmms_pl.tasks.allwords import all_test_sets
 from lmms_pl.tasks.instances import Answers, Instances
 from lmms_pl.tasks.knn_reports import NEIGHBOURS_SHOWN, error_table, word_plot
@@ -104,6 +106,8 @@ class Knn(ModelTask):
         corpus = self.builder.corpus
         if self.data is None:
             return replace(corpus.test_set() or all_test_sets(), lemmas=corpus.lemmas)
+        if Path(str(self.data)).suffix.lower() in SUFFIXES:
+            return OwnCorpus(self.data, labelled=False, lemmas=corpus.lemmas)
         kind = Raganato if str(self.data).endswith(".data.xml") else Ufsac
         return kind(self.data, lemmas=corpus.lemmas)
 

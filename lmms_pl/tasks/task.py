@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lmms_pl.reporting.result import Result
+from lmms_pl.reporting.result import Cell, Result, Table
 
 if TYPE_CHECKING:
     from lmms_pl.building.builder import Builder
@@ -53,9 +53,22 @@ class ModelTask(Task):
                 f"The table has no vector for {absent:,} of its {len(stored.table.ids):,} rows. "
                 "Those rank last, and a word that has only such senses gets its first."
             )
+        self._report_lacking_keys(result)
         result.notes.append(
             f"Encoded {subwords:,} subwords in {seconds:,.0f} s."
             if subwords
             else "Encoded nothing: all came from the cache."
         )
         return result
+
+    def _report_lacking_keys(self, result: Result) -> None:
+        rows: list[list[Cell]] = []
+        for name, counts in self.builder.scanner.lacking.items():
+            result.notes.append(
+                f"{self.builder.inventory.name} lacks {len(counts):,} of the keys in {name}, so "
+                f"{sum(counts.values()):,} annotations are left out. See lacking_keys.csv."
+            )
+            rows += [[name, key, count] for key, count in counts.items()]
+        if rows:
+            columns = ["corpus", "key", "annotations"]
+            result.tables["lacking_keys"] = Table("Keys left out", columns, rows, long=True)

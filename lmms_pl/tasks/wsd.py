@@ -26,7 +26,8 @@ class Wsd(AllWords):
         first = [[inventory.keys[sense] for sense in word[:1]] for word in found.candidates]
 
         sets = self.sets(chunks, targets)
-        result = self.with_predictions(sets, targets, chosen)
+        labels = [[] if sense is None else [inventory.label(sense)] for sense in found.senses]
+        result = self.with_predictions(sets, targets, labels)
         if unanswered := [t for t, keys in zip(targets, chosen, strict=True) if not keys]:
             result.notes.append(
                 f"No answer for {len(unanswered):,} of {len(targets):,} instances, such as "

@@ -1,0 +1,80 @@
+"""How many annotated words get their span and sense, when only the sentences are given.
+
+python -m benchmarks.plain_text bert-base-uncased ALL
+python -m benchmarks.plain_text bert-base-uncased development other_pos=2 expression=-1
+
+A sentence is its words with spaces between. With odds, it scores each of them changed in turn.
+"""
+
+import argparse
+from collections import Counter
+from itertools import accumulate
+from typing import NamedTuple
+
+from lmms_pl.building.builder import Builder
+from lmms_pl.building.growing import GrowingTable
+from lmms_pl.corpora.chunks import Chunks
+from lmms_pl.corpora.raganato import Raganato
+from lmms_pl.encoding.model import Model
+from lmms_pl.senses.smoothed import Smoothed
+from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tagging.annotator import Annotator
+from lmms_pl.tagging.finding import Finder
+from lmms_pl.tagging.readings import Odds
+
+
+class Plain(NamedTuple):
+    text: str
+    gold: dict[tuple[int, int], tuple[str, ...]]  # the keys of each span of characters
+
+
+def plain(chunks: Chunks) -> list[Plain]:
+    found = []
+    for sentence in (s for chunk in range(len(chunks)) for s in chunks.sentences(chunk)):
+        starts = [0, *accumulate(len(word) + 1 for word in sentence.words)]
+        gold = {(starts[t.start], starts[t.end] - 1): t.keys for t in sentence.targets}
+        found.append(Plain(" ".join(sentence.words), gold))
+    return found
+
+
+def scores(annotator: Annotator, sentences: list[Plain]) -> dict[str, float]:
+    """In percent of the annotated words."""
+    counts = Counter[str]()
+    for (_, gold), words in zip(sentences, annotator.tag(s.text for s in sentences), strict=True):
+        for word in words:
+            if keys := gold.get((word.start, word.end)):
+                counts["span"] += 1
+                counts["among candidates"] += any(c.key in keys for c in (word, *word.others))
+                counts["span and sense"] += word.key in keys
+    total = sum(len(sentence.gold) for sentence in sentences)
+    return {name: 100 * count / total for name, count in counts.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", help="a name, a Hugging Face id, or a folder")
+    parser.add_argument("data", choices=["ALL", "development"])
+    parser.add_argument("odds", nargs="*", help="NAME=VALUE, from tagging/readings.py")
+    options = parser.parse_args()
+
+    builder = Builder(Model(options.model), method=Smoothed())
+    annotator, inventory = Annotator(builder), builder.inventory
+    name = "ALL" if options.data == "ALL" else "semeval2007"
+    file = fetch(SOURCES["wsd-framework"]) / f"Evaluation_Datasets/{name}/{name}.data.xml"
+    sets = {name: plain(builder.scanner.test(Raganato(file)))}
+    if options.data == "development":
+        sets["held-out SemCor"] = plain(builder.validation.test(builder.scanner))
+        table = builder.table("wsd", for_validation=True, calibrated=True)
+        annotator.table = GrowingTable(inventory, lambda _: table)
+
+    for setting in ["", *options.odds]:
+        changed = {setting.split("=")[0]: float(setting.split("=")[1])} if setting else {}
+        annotator.finder = Finder(inventory, odds=Odds(**changed))
+        for name, sentences in sets.items():
+            cells = (f"{what} {score:.1f}" for what, score in scores(annotator, sentences).items())
+            print(setting or "defaults", name, *cells, sep="\t", flush=True)
+
+
+if __name__ == "__main__":
+    main()

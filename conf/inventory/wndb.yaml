@@ -1,0 +1,2 @@
+_target_: lmms_pl.inventory.wordnet.Wndb
+path: ???  # a folder or zip file with data.noun, such as WordNet 3.1 or Open English WordNet

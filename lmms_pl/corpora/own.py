@@ -1,0 +1,140 @@
+"""The user's own annotations: CSV or JSON Lines."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+from lmms_pl.corpora.corpus import FileCorpus
+from lmms_pl.corpora.sentence import Sentence, Target
+from lmms_pl.inventory.glossary import pos_in
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.keys import (
+    PARTS_OF_SPEECH,
+    is_wordnet_label,
+    normal_key,
+    normal_lemma,
+    normal_word,
+)
+from lmms_pl.inventory.morphology import base_forms, lemmas_of
+from lmms_pl.storage.cache import digest, digest_files
+from lmms_pl.storage.files import text_lines
+from lmms_pl.storage.records import Record, records
+
+log = logging.getLogger(__name__)
+
+# Words, with their combining accents; and clitics apart from them, as SemCor has them.
+_LETTER = r"(?:[^\W_]|[\u00ad\u0300-\u036f])"
+_TOKEN = re.compile(
+    rf"{_LETTER}+?(?=n['\u2019]t\b)|n['\u2019]t\b|['\u2019](?:s|re|ve|ll|d|m)\b|{_LETTER}+|[^\s_]",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class OwnCorpus(FileCorpus):
+    """Each row has `text`, `target` and `sense`, and may have `start`, `lemma`, `pos` and `id`.
+
+    Args:
+        labelled: rows must have a sense. Otherwise all of them may, or none.
+    """
+
+    encoding: str = "utf-8"
+    labelled: bool = True
+    inventory: Inventory | None = field(default=None, repr=False)
+
+    def rows(self) -> Iterator[Record]:
+        option = "corpus.encoding" if self.labelled else "task.encoding"
+        required = ("text", "target", "sense") if self.labelled else ("text", "target")
+        return records(text_lines(self.path, self.encoding, option), self.path, required)
+
+    @cached_property
+    def has_own_labels(self) -> bool:
+        """Whether most of its senses are not spelled as WordNet's are."""
+        kinds = Counter(is_wordnet_label(s) for row in self.rows() for s in row.words("sense"))
+        return kinds[False] > kinds[True]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(["own", self.encoding, digest_files([self.path])])
+
+    def against(self, inventory: Inventory) -> Self:
+        return replace(self, inventory=inventory)
+
+    def read(self) -> Iterator[Sentence]:
+        assert self.inventory, "a corpus is read against an inventory"
+        repeated, ids = [], set()
+        labelled = self.labelled or any(row.words("sense") for row in self.rows())
+        for number, row in enumerate(self.rows(), 1):
+            if labelled and not row.words("sense"):
+                raise row.error("sense is empty")
+            name = "_".join(row.text("id").split()) or str(number)
+            if name in ids:
+                raise row.error(f"the id {name} appears twice")
+            ids.add(name)
+            words, spans = _locate(row, self.inventory)
+            repeated += [row.line] * (len(spans) > 1)
+            lemma, pos, keys = _describe(row, self.inventory)
+            yield Sentence(name, 0, words, [Target(*spans[0], name, lemma, pos, keys)])
+        if repeated:
+            log.warning(
+                "%s: the target is in the text more than once in %s of the rows, from line %s. "
+                "The first is taken. To choose, give its offset in a column named start.",
+                self.path, f"{len(repeated):,}", repeated[0],
+            )  # fmt: skip
+
+
+def _locate(row: Record, inventory: Inventory) -> tuple[list[str], list[tuple[int, int]]]:
+    """The words of the text, and the spans that may be the target: as written, or inflected."""
+    text, target, offset = row.text("text"), row.word("target"), row.text("start").strip()
+    tokens = list(_TOKEN.finditer(text))
+    words = [normal_word(token[0]) for token in tokens]
+    wanted = [normal_word(word).lower() for word in _TOKEN.findall(target)]
+    starts = list(range(len(words) - len(wanted) + 1)) if wanted else []
+    if offset:
+        if not re.fullmatch(r"\d{1,12}(\.0+)?", offset):
+            raise row.error(f"start must be a number of characters, not {offset[:40]!r}")
+        starts = [start for start in starts if tokens[start].start() == int(float(offset))]
+
+    def forms(word: str) -> set[str]:
+        bases = (base for pos in PARTS_OF_SPEECH for base in base_forms(word, pos, inventory))
+        return {word.lower(), *bases}
+
+    for spellings in (lambda word: {word.lower()}, forms):
+        fits = ((s, (w in spellings(words[i]) for i, w in enumerate(wanted, s))) for s in starts)
+        if found := [start for start, each in fits if all(each)]:
+            return words, [(start, start + len(wanted)) for start in found]
+    place = f"at character {offset} of" if offset else "a word of"
+    raise row.error(f"the target {target[:40]!r} is not {place} the text")
+
+
+def _describe(row: Record, inventory: Inventory) -> tuple[str, str | None, tuple[str, ...]]:
+    """The target's lemma, its part of speech and its keys."""
+    word = word_of(row)
+    lemmas = lemmas_of(word, inventory) or [word]
+    keys = tuple(dict.fromkeys(_key(label, lemmas, inventory) for label in row.words("sense")))
+    if keys and keys[0] in inventory.ids and inventory.is_wordnet:
+        # As in the benchmarks, which give each instance the lemma and the part of speech.
+        sense = inventory.ids[keys[0]]
+        return inventory.lemmas[sense].lower(), inventory.pos(inventory.synset_of[sense]), keys
+    pos = pos_in(row)
+    fitting = [lemma for lemma in lemmas if inventory.candidates(lemma, pos)] or lemmas
+    # `banks` is a form of `bank` sooner than it is the name `Banks`.
+    common = (w for w in fitting if any(inventory.lemmas[s] == w for s in inventory.candidates(w)))
+    return next(common, fitting[0]), pos, keys
+
+
+def word_of(row: Record) -> str:
+    return normal_lemma(normal_word(row.text("lemma").strip() or row.word("target")))
+
+
+def _key(label: str, lemmas: list[str], inventory: Inventory) -> str:
+    """A label may name a synset, and then stands for the target's sense in it."""
+    if (synset := inventory.synset(label)) is None:
+        return normal_key(label)
+    senses = (sense for lemma in lemmas for sense in inventory.candidates(lemma))
+    own = [sense for sense in senses if inventory.synset_of[sense] == synset]
+    return inventory.keys[(own or inventory.senses_in([synset]))[0]]

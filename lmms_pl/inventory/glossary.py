@@ -1,0 +1,57 @@
+"""A file of the user's own senses: CSV or JSON Lines."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.keys import normal_word, pos_of_tag
+from lmms_pl.inventory.own import Entry, OwnInventory
+from lmms_pl.storage.files import existing_file, text_lines
+from lmms_pl.storage.records import Record, records
+
+
+@dataclass
+class Glossary(OwnInventory):
+    """Each row has `sense`, `lemmas` and `definition`, and may have `parent` and `pos`."""
+
+    path: Path
+    encoding: str = "utf-8"
+
+    def __post_init__(self) -> None:
+        self.path = existing_file(self.path)
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    def entries(self, wordnet: Inventory) -> list[Entry]:
+        lines = text_lines(self.path, self.encoding, "inventory.encoding")
+        rows: dict[str, Record] = {}
+        for row in records(lines, self.path, ("sense", "lemmas", "definition")):
+            if (first := rows.setdefault(row.word("sense"), row)) is not row:
+                raise row.error(f"the sense {row.word('sense')!r} is on line {first.line} too")
+        for label, row in rows.items():
+            for parent in row.words("parent"):
+                if parent not in rows or parent == label:
+                    raise row.error(f"the parent {parent!r} is not another sense in this file")
+        return [_entry(label, row) for label, row in rows.items()]
+
+
+def _entry(label: str, row: Record) -> Entry:
+    listed = row.words("lemmas")
+    if isinstance(row.fields.get("lemmas"), str):
+        listed = re.split(r"[,;|\n]", row.text("lemmas"))
+    spelled = ("_".join(normal_word(lemma).replace("_", " ").split()) for lemma in listed)
+    lemmas = list({lemma.lower(): lemma for lemma in spelled if lemma}.values())
+    if not lemmas:
+        raise row.error("lemmas is empty")
+    definition = " ".join(row.text("definition").split())
+    return Entry(label, lemmas, definition, row.words("parent"), pos_in(row))
+
+
+def pos_in(row: Record) -> str | None:
+    tag = row.text("pos").strip()
+    if tag and not pos_of_tag(tag):
+        raise row.error(f"{tag[:40]!r} is not a part of speech: noun, verb, adj or adv")
+    return pos_of_tag(tag)

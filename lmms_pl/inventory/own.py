@@ -1,0 +1,84 @@
+"""An inventory made of the user's own senses."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lmms_pl.errors import DataError
+from lmms_pl.inventory.inventory import ANY_POS, NO_LEXNAME, Inventory
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH
+from lmms_pl.inventory.network import Network, as_links
+from lmms_pl.inventory.wordnet import WordNet
+from lmms_pl.storage.cache import Cache, digest
+
+
+class Entry(NamedTuple):
+    """What WordNet calls a synset."""
+
+    label: str
+    lemmas: list[str]  # with underscores for spaces
+    definition: str = ""
+    parents: Sequence[str] = ()
+    pos: str | None = None
+
+
+class OwnInventory(ABC):
+    """It takes only the irregular forms of words from WordNet."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @abstractmethod
+    def entries(self, wordnet: Inventory) -> list[Entry]: ...
+
+    @property
+    def at_hand(self) -> bool:
+        return WordNet().at_hand
+
+    def load(self, cache: Cache) -> Inventory:
+        wordnet = WordNet().load(cache)
+        return _inventory(self.name, self.entries(wordnet), wordnet)
+
+    def network(self, cache: Cache) -> Network:
+        return Network("none", [], as_links([]), as_links([]))
+
+
+def _inventory(name: str, entries: list[Entry], wordnet: Inventory) -> Inventory:
+    """Each lemma of an entry is a sense, as in WordNet."""
+    if not entries:
+        raise DataError(f"{name} has no senses.")
+    ids = {entry.label: synset for synset, entry in enumerate(entries)}
+    pairs = ((lemma, entry) for entry in entries for lemma in entry.lemmas)
+    senses = sorted(pairs, key=lambda pair: pair[0].lower())
+    keys = [_key(lemma, entry) for lemma, entry in senses]
+    if twice := [key for key, count in Counter(keys).items() if count > 1]:
+        raise DataError(f"{name} has two senses spelled as {twice[0]}, but for spaces. Rename one.")
+    words = {word for lemma, _ in senses for word in lemma.lower().split("_")}
+    return Inventory(
+        name=name,
+        fingerprint=digest(entries),
+        keys=keys,
+        lemmas=[lemma for lemma, _ in senses],
+        synset_of=np.array([ids[entry.label] for _, entry in senses]),
+        synset_names=list(ids),
+        offsets=[""] * len(entries),
+        synonyms=[" ".join(entry.lemmas) for entry in entries],
+        definitions=[entry.definition for entry in entries],
+        pos_of=np.array([PARTS_OF_SPEECH.index(e.pos) if e.pos else ANY_POS for e in entries]),
+        lexname_of=np.full(len(entries), NO_LEXNAME),
+        hypernyms=as_links((ids[e.label], ids[parent]) for e in entries for parent in e.parents),
+        irregular={
+            pos: {form: bases for form, bases in forms.items() if words.intersection(bases)}
+            for pos, forms in wordnet.irregular.items()
+        },
+    )
+
+
+def _key(lemma: str, entry: Entry) -> str:
+    """Without spaces, which part the fields of key files and of vector files."""
+    label = "_".join(entry.label.split())
+    return label if len(entry.lemmas) == 1 else f"{lemma.lower()}%{label}"

@@ -1,0 +1,17 @@
+"""What the options of the `inventory` group provide."""
+
+from typing import Protocol
+
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.network import Network
+from lmms_pl.storage.cache import Cache
+
+
+class InventorySource(Protocol):
+    @property
+    def at_hand(self) -> bool:
+        """Whether it loads without a download."""
+
+    def load(self, cache: Cache) -> Inventory: ...
+
+    def network(self, cache: Cache) -> Network: ...

@@ -1,0 +1,80 @@
+"""Lemmas of several words, as they stand in a sentence: inflected, hyphenated or not."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.morphology import base_forms
+from lmms_pl.tagging.analysis import Token
+from lmms_pl.tagging.readings import unaccented
+
+# Spaces, hyphens, stops and apostrophes only part the pieces, so `St Louis` is `St._Louis`.
+_PIECE = re.compile(r"[^\W_]+|[^\w\s.'-]")
+
+
+class Expressions:
+    def __init__(self, inventory: Inventory) -> None:
+        self.inventory = inventory
+        self.lemmas: dict[str, list[str]] = defaultdict(list)
+        self.beginnings: set[str] = set()
+        for lemma in dict.fromkeys(map(str.lower, inventory.lemmas)):
+            if not lemma.isalnum() and len(pieces := _spelled(lemma).split()) > 1:
+                self.lemmas[" ".join(pieces)].append(lemma)
+                self.beginnings.update(accumulate(pieces[:-1], "{} {}".format))
+
+    def at(self, tokens: Sequence[Token], start: int) -> dict[int, list[int]]:
+        """The senses of the expressions that start at a token, by where they end."""
+        found: dict[int, list[int]] = defaultdict(list)
+        for end, spelled, pos in self._spellings(tokens, start):
+            for lemma in self.lemmas.get(spelled, ()):
+                found[end] += self.inventory.candidates(lemma, pos)
+        if hyphenated(tokens[start : start + 3]) and start + 3 not in found:  # co-operate
+            for last, pos in self._forms(tokens[start + 2]):
+                found[start + 3] += self.inventory.candidates(tokens[start].text + last, pos)
+        return {end: list(dict.fromkeys(senses)) for end, senses in found.items() if senses}
+
+    def _spellings(
+        self, tokens: Sequence[Token], start: int
+    ) -> Iterator[tuple[int, str, str | None]]:
+        """The first word or the last may be inflected, which settles the part of speech."""
+        for spelled, pos in self._forms(tokens[start]):
+            for place in range(start + 1, len(tokens)):
+                token = tokens[place]
+                if spelled not in self.beginnings:
+                    break
+                if token.text in ("-", "'") and token.start == tokens[place - 1].end:
+                    continue
+                written, *bases = self._forms(token)
+                for last, its_pos in [(written[0], pos), *(() if pos else bases)]:
+                    yield place + 1, f"{spelled} {last}", its_pos
+                spelled = f"{spelled} {written[0]}"
+
+    def _forms(self, token: Token) -> list[tuple[str, str | None]]:
+        """As written, and then all that it may be an inflection of."""
+        forms: list[tuple[str, str | None]] = [(token.text, None)]
+        for pos in ("noun", "verb"):
+            forms += [(base, pos) for base in base_forms(token.text, pos, self.inventory)]
+        return [(_spelled(form), pos) for form, pos in forms]
+
+
+def _spelled(word: str) -> str:
+    word = word.lower()
+    return " ".join(_PIECE.findall(word if word.isascii() else unaccented(word)))
+
+
+def hyphenated(tokens: Sequence[Token]) -> bool:
+    """Whether they are words and hyphens by turns, and so were written as one word."""
+    joined = all(one.end == other.start for one, other in pairwise(tokens))
+    return joined and len(tokens) % 2 == 1 and {token.text for token in tokens[1::2]} == {"-"}
+
+
+def heads(tokens: Sequence[Token], start: int, end: int) -> list[int]:
+    """Those of a span's words that depend on no other in it. A phrase has just one."""
+    return [
+        place
+        for place in range(start, end)
+        if tokens[place].pos != "PUNCT"
+        and (tokens[place].head == place or not start <= tokens[place].head < end)
+    ]

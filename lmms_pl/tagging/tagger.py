@@ -1,0 +1,160 @@
+"""The Python API."""
+
+import re
+from collections.abc import Iterable, Iterator
+from os import PathLike
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from lmms_pl.errors import ConfigError, check_count
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_key, normal_word
+from lmms_pl.inventory.morphology import lemmas_of
+from lmms_pl.senses.matching import most_similar
+from lmms_pl.tagging.analysis import Token, analyse
+from lmms_pl.tagging.annotator import Annotator, described
+from lmms_pl.tagging.finding import Mention
+from lmms_pl.tagging.opening import builder_for
+from lmms_pl.tagging.words import Neighbour, Word
+
+# Character offsets, or else the words themselves, where they first stand.
+Span = tuple[int, int] | str
+
+
+class SenseTagger:
+    """Gives the words of plain English text their senses.
+
+    Without a stored table, the first use of a model builds one, and keeps it in the cache.
+
+    Args:
+        model: a name such as `roberta-base`, a Hugging Face id, or the folder of a model or table.
+        table: a folder from `task=embed`. `model` is then needed only if its model has moved.
+        corpus: your own annotations, as CSV or JSON Lines, in place of SemCor.
+        with_semcor: learn from SemCor as well as from `corpus`.
+        inventory: your own senses, as CSV or JSON Lines, or another wordnet's folder.
+        device: `auto` takes a GPU if there is one; or `cpu`, `cuda`, `mps`.
+    """
+
+    def __init__(
+        self,
+        model: str | PathLike[str] | None = None,
+        *,
+        table: str | PathLike[str] | None = None,
+        corpus: str | PathLike[str] | None = None,
+        with_semcor: bool = False,
+        inventory: str | PathLike[str] | None = None,
+        device: str = "auto",
+    ) -> None:
+        builder = builder_for(model, table, corpus, with_semcor, inventory, device)
+        self._inventory = builder.inventory
+        self._annotator = Annotator(builder)
+
+    def tag(self, text: str) -> list[Word]:
+        """The words that have a sense, in order. They never overlap."""
+        return next(self.tag_many([text]))
+
+    def tag_many(self, texts: Iterable[str]) -> Iterator[list[Word]]:
+        """The words of each text. It works in batches, and holds only one of them in memory."""
+        if isinstance(texts, str):
+            raise TypeError("tag_many takes several texts. For one, use tag.")
+        return self._annotator.tag(map(_checked, texts))
+
+    def disambiguate(
+        self, text: str, span: Span, *, lemma: str | None = None, pos: str | None = None
+    ) -> Word | None:
+        """The sense of one span, or None if the inventory lacks the word.
+
+        Args:
+            span: `(start, end)` in characters, or a word or phrase of the text.
+            lemma, pos: if you know them. `pos` is `noun`, `verb`, `adj` or `adv`.
+        """
+        if pos is not None and pos not in PARTS_OF_SPEECH:
+            raise ConfigError(f"pos={pos!r} is not one of {', '.join(PARTS_OF_SPEECH)}.")
+        start, end = _offsets(_checked(text), span)
+        tokens, first, last = _context(text, start, end)
+        inventory, doubts = self._inventory, {}
+        if lemma is None and (tokens[first].start, tokens[last - 1].end) == (start, end):
+            doubts = self._annotator.finder.senses(tokens, first, last)
+        if not doubts:
+            lemmas = [lemma] if lemma else lemmas_of(normal_word(text[start:end]), inventory)
+            doubts = {sense: 0.0 for word in lemmas for sense in inventory.candidates(word)}
+        parts = {sense: inventory.pos(inventory.synset_of[sense]) for sense in doubts}
+        doubts = {s: doubt for s, doubt in doubts.items() if not pos or parts[s] in (pos, None)}
+        if not doubts:
+            return None
+        (ranking,) = self._annotator.rank([(tokens, [Mention(first, last, doubts, first)])])
+        return self._annotator.word(text, start, end, ranking)
+
+    def match(self, text: str, span: Span, k: int = 5) -> list[Neighbour]:
+        """The senses nearest to a span in the whole inventory, whatever its words are."""
+        check_count("k", k)
+        tokens, first, last = _context(text, *_offsets(_checked(text), span))
+        table = self._annotator.table.covering()
+        states = self._annotator.states([(tokens, [Mention(first, last, {}, first)])])
+        return self._nearest(table.queries(states)[0], k)
+
+    def vector(self, sense: str) -> NDArray[np.float32]:
+        """Of unit length. `sense` is a sense key, a synset's name, or a label of your own."""
+        return self._vector(self._senses(sense)).numpy()
+
+    def neighbours(self, sense: str, k: int = 10) -> list[Neighbour]:
+        """The other senses nearest to a sense."""
+        check_count("k", k)
+        senses = self._senses(sense)
+        self._annotator.table.covering()
+        return self._nearest(self._vector(senses), k, senses)
+
+    def _senses(self, name: str) -> list[int]:
+        inventory = self._inventory
+        if (synset := inventory.synset(name)) is not None:
+            return inventory.senses_in([synset])
+        if (sense := inventory.ids.get(normal_key(name.strip()))) is not None:
+            return [sense]
+        labels = [inventory.label(sense) for sense in inventory.candidates(name.split("%")[0])]
+        hint = f" That word's senses are {', '.join(labels)}." if labels else ""
+        raise ConfigError(f"{inventory.name} has no sense {name!r}.{hint}")
+
+    def _vector(self, senses: list[int]) -> Tensor:
+        table = self._annotator.table.covering(senses)
+        return normalize(table.unit_vectors(table.rows(senses)).sum(dim=0), dim=0)
+
+    def _nearest(self, vector: Tensor, k: int, besides: Iterable[int] = ()) -> list[Neighbour]:
+        table, found = self._annotator.table.covering(), dict[str, Neighbour]()
+        for sense, cosine in most_similar(table, vector, set(table.rows([*besides]))):
+            neighbour = Neighbour(*described(self._inventory, sense), cosine)
+            found.setdefault(neighbour.key, neighbour)  # a label may have several lemmas
+            if len(found) == k:
+                break
+        return list(found.values())
+
+
+def _checked(text: object) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"A text must be a str, not {type(text).__name__}.")
+    return text
+
+
+def _offsets(text: str, span: Span) -> tuple[int, int]:
+    if isinstance(span, str):
+        for flags in (re.NOFLAG, re.IGNORECASE):
+            if span and (found := re.search(rf"(?<!\w){re.escape(span)}(?!\w)", text, flags)):
+                return found.span()
+        raise ConfigError(f"{span!r} is not a word of the text.")
+    start, end = span
+    if not 0 <= start < end <= len(text):
+        raise ConfigError(f"{span} is not a span of a text of {len(text):,} characters.")
+    return start, end
+
+
+def _context(text: str, start: int, end: int) -> tuple[list[Token], int, int]:
+    """The tokens of the sentences that a span touches, and its own among them."""
+    tokens: list[Token] = []
+    for _, own in analyse([text]):
+        if own and own[0].start < end and start < own[-1].end:
+            tokens += [token._replace(head=token.head + len(tokens)) for token in own]
+    places = [place for place, t in enumerate(tokens) if t.start < end and start < t.end]
+    if not places:
+        raise ConfigError(f"The span {(start, end)} has no word.")
+    return tokens, places[0], places[-1] + 1

@@ -1,0 +1,111 @@
+"""Give the words of plain text their senses."""
+
+import logging
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import TextIOWrapper
+from itertools import tee
+from pathlib import Path
+from typing import TextIO, cast
+
+from lmms_pl.callbacks.progress import Meter
+from lmms_pl.errors import ConfigError, DataError, check_choice
+from lmms_pl.inventory.keys import listed_lemmas
+from lmms_pl.reporting.result import Result
+from lmms_pl.storage.files import check_output, staged
+from lmms_pl.storage.folders import user_path
+from lmms_pl.tagging.analysis import pipeline
+from lmms_pl.tagging.annotator import BATCH_CHARACTERS, Annotator
+from lmms_pl.tagging.documents import Documents
+from lmms_pl.tagging.output import WRITERS, Tagged
+from lmms_pl.tasks.task import ModelTask
+
+log = logging.getLogger(__name__)
+
+_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
+
+
+@dataclass(frozen=True)
+class Tag(ModelTask):
+    """Without `input` or `output`, or with `-`, it uses the standard streams."""
+
+    input: Path | str | None = None
+    output: Path | str | None = None
+    format: str | None = None
+    column: str | None = None
+    encoding: str = "utf-8"
+    lemmas: Collection[str] | None = None
+
+    def evaluate(self) -> Result:
+        source, output = _file(self.input), _file(self.output)
+        kind = self._format(output)
+        if output:
+            check_output(output)
+            if source and source.resolve() == output.resolve():
+                raise ConfigError(f"output={output} is the input. Name another file.")
+        documents = Documents(
+            source, self.column, self.encoding, besides=output and output.resolve()
+        )
+        # A fault in the input should show before the table is built, and not an hour later.
+        characters = sum(len(d.text) for d in documents) if documents.rereadable else None
+        if characters == 0:
+            raise DataError(f"{source} has no text.")
+        pipeline()
+
+        annotator, counts = Annotator(self.builder, listed_lemmas(self.lemmas)), Counter[str]()
+        finder, table = annotator.finder, annotator.table.covering([])
+        meter = Meter("Tagging", characters) if output and characters else None
+        with _opened(output, kind) as file:
+            WRITERS[kind](self._tagged(documents, annotator, counts, meter), file)
+
+        result = Result(
+            {f"tag/{name}": counts[name] for name in ("documents", "words")}, aside=True
+        )
+        result.notes.append(
+            f"Words with a sense from {finder.inventory.name}: {counts['words']:,}. "
+            f"Documents: {counts['documents']:,}." + f" They are in {output}." * bool(output)
+        )
+        if table.temperature is None:
+            result.notes.append("The table is not calibrated, so its confidences are rough.")
+        return result
+
+    def _format(self, output: Path | None) -> str:
+        kind = self.format or (_FORMATS.get(output.suffix.lower()) if output else "console")
+        if kind is None:
+            raise ConfigError(f"End output={output} in .jsonl, .csv or .html, or set task.format.")
+        check_choice("task.format", kind, WRITERS)
+        return kind
+
+    def _tagged(
+        self, documents: Documents, annotator: Annotator, counts: Counter[str], meter: Meter | None
+    ) -> Tagged:
+        if typed := documents.path is None and sys.stdin.isatty():
+            log.info("Type a sentence on each line, and end with Ctrl-D.")
+        ahead, behind = tee(documents)
+        found = annotator.tag((d.text for d in ahead), 1 if typed else BATCH_CHARACTERS)
+        for words, document in zip(found, behind, strict=True):
+            counts.update(documents=1, words=len(words))
+            if meter:
+                meter.advance(len(document.text))
+            yield document, words
+
+
+def _file(option: Path | str | None) -> Path | None:
+    return None if option in (None, "-") else user_path(option)
+
+
+@contextmanager
+def _opened(output: Path | None, kind: str) -> Iterator[TextIO]:
+    if output is None:
+        cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="replace", newline="")
+        yield sys.stdout
+        return
+    encoding = "utf-8-sig" if kind == "csv" else "utf-8"  # Excel knows UTF-8 by its mark
+    with (
+        staged(output) as draft,
+        draft.open("w", encoding=encoding, errors="replace", newline="") as file,
+    ):
+        yield file

@@ -9,12 +9,13 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c '$(SUPPORTED)' 2>/dev/null && echo $$python && break; done)
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 
-.PHONY: demo test lint install data conda-data
+.PHONY: demo test lint install english conda-english data conda-data
 
-demo: data
+demo: data english
 	$(BIN)/lmms-pl experiment=quickstart
+	$(BIN)/lmms-pl experiment=quickstart task=tag input=docs/examples/demo.txt
 
-test: install
+test: english
 	$(BIN)/python -m pytest
 
 lint: install
@@ -38,6 +39,22 @@ $(INSTALLED): pyproject.toml
 	fi
 	$(PIP) --editable '.[dev]'
 	touch $@
+
+english: install
+	@$(BIN)/python -m pip show --quiet en_core_web_sm 2>/dev/null \
+		|| $(BIN)/python -m spacy download en_core_web_sm >$(VENV)/spacy.log 2>&1 \
+		|| $(MAKE) conda-english
+
+# The same pipeline, for a machine that reaches conda-forge but not spaCy's releases.
+conda-english: install
+	$(if $(CONDA),,$(error en_core_web_sm did not download. See $(VENV)/spacy.log, or install micromamba))
+	@echo "Taking spaCy's en_core_web_sm from conda-forge"
+	rm -rf $(VENV)/conda
+	$(CONDA) create --quiet --yes --no-deps --override-channels --channel conda-forge \
+		--prefix $(abspath $(VENV))/conda 'spacy-model-en_core_web_sm=3.8'
+	find $(VENV)/conda -name 'en_core_web_sm*' -prune -exec cp -R {} \
+		"$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')" ';'
+	rm -rf $(VENV)/conda
 
 data: install
 	@$(BIN)/lmms-pl task=fetch 'task.sources=[wordnet,semcor]' hydra.run.dir=$(VENV)/fetch \

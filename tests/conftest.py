@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from dataclasses import replace
+from importlib.util import find_spec
 
 import nltk
 import pytest
@@ -23,6 +24,8 @@ from tests.miniature import corpora, models, pairs, samples, wordnet
 def pytest_runtest_setup(item):
     if item.get_closest_marker("cuda") and not torch.cuda.is_available():
         pytest.skip("needs a GPU")
+    if item.get_closest_marker("english") and not find_spec("en_core_web_sm"):
+        pytest.skip("needs spaCy's en_core_web_sm")
 
 
 @pytest.fixture(scope="session")

@@ -42,7 +42,7 @@ class Documents:
     @property
     def rereadable(self) -> bool:
         """A pipe is not."""
-        return self.path is not None and (self.path.is_file() or self.path.is_dir())
+        return self.path is not None and all(map(Path.is_file, self.files))
 
     @cached_property
     def files(self) -> list[Path]:

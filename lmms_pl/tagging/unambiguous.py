@@ -37,14 +37,14 @@ class Unambiguous(Corpus):
         super().__post_init__()
         check_count("corpus.per_sense", self.per_sense)
         self.documents = Documents(user_path(self.path), self.column, self.encoding, "corpus")
-        if not self.documents.rereadable:
-            raise DataError(f"corpus.path={self.path} is not a file or a folder.")
 
     @property
     def name(self) -> str:
         return f"unambiguous words of {user_path(self.path).resolve().name}"
 
     def files(self) -> list[Path]:
+        if not self.documents.rereadable:
+            raise DataError(f"corpus.path={self.path} is not a file or a folder.")
         return self.documents.files
 
     @cached_property

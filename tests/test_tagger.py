@@ -1,0 +1,253 @@
+"""The Python API and the spaCy component, with a tiny model and the miniature WordNet."""
+
+import itertools
+import logging
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+from lmms_pl import ConfigError, DownloadError, SenseTagger
+from lmms_pl.building.passes import Passes
+from lmms_pl.storage.cache import Cache
+from lmms_pl.storage.files import read_json
+from lmms_pl.tagging import analysis
+from tests.miniature.own import CORPUS, GLOSSARY, write
+from tests.miniature.wordnet import key
+
+pytestmark = pytest.mark.english
+
+TEXT = "The mice ate hot dogs on the bank."
+
+
+@pytest.fixture
+def tagger(tiny_bert):
+    return SenseTagger(tiny_bert, device="cpu")
+
+
+@pytest.fixture
+def table(lmms, tmp_path):
+    assert lmms("task=embed", f"output={tmp_path}/table", "trainer.precision=auto").status == 0
+    return tmp_path / "table"
+
+
+def spans(words):
+    return [(word.text, word.lemma) for word in words]
+
+
+def test_a_word_has_its_sense_and_the_others(tagger):
+    mice, hot_dogs, bank = tagger.tag(TEXT)
+    assert spans([mice, bank]) == [("mice", "mouse"), ("bank", "bank")]
+    assert (hot_dogs.start, hot_dogs.end, hot_dogs.key) == (13, 21, key("hot dog"))
+    assert (hot_dogs.synset, hot_dogs.pos) == ("hot_dog.n.01", "noun")
+    assert (hot_dogs.gloss, hot_dogs.confidence) == ("a sausage in a roll", 1)
+    ranked = [bank, *bank.others]
+    assert {c.key for c in ranked} == {key(name) for name in ("shore", "lender", "row", "tilt")}
+    confidences = [candidate.confidence for candidate in ranked]
+    assert confidences == sorted(confidences, reverse=True)
+    assert sum(confidences) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("🙂👨‍👩‍👧 A mouse🐭️and a bank🫨", ["mouse", "bank"]),
+        ("Cafe\u0301s serve ste\u0301w and\thot \t dogs", ["ste\u0301w", "hot \t dogs"]),
+        ("THE MICE ATE HOT DOGS İN A BANK", ["MICE", "HOT DOGS", "BANK"]),
+        ("\ufeff  A ham\u00adster\r\n\r\nA\u00a0hot-dog\x00\ud83d", ["ham\u00adster", "hot-dog"]),
+        ("A <b>mouse</b> and a ｂａｎｋ", ["mouse", "ｂａｎｋ"]),  # noqa: RUF001
+        ("It was hot\n\ndogs came", []),
+        ("a" + "." * 50_000 + " mouse", ["mouse"]),
+        ("", []),
+        (" \n\u200b", []),
+    ],
+    ids=range(9),
+)
+def test_offsets_index_the_text_as_given(tagger, text, found):
+    words = tagger.tag(text)
+    assert [text[word.start : word.end] for word in words] == [w.text for w in words] == found
+
+
+def test_a_line_of_ten_thousand_words_with_no_stop(tagger):
+    text = "the mouse sat on the bank and ate the stew " * 1000
+    words = tagger.tag(text)
+    assert [text[word.start : word.end] for word in words] == ["mouse", "bank", "stew"] * 1000
+    assert all(one.end < other.start for one, other in itertools.pairwise(words))
+
+
+def test_no_text_raises(tagger):
+    draw = random.Random(0)
+    parts = [
+        "bank",
+        "hot",
+        "dogs",
+        "-",
+        "'",
+        " ",
+        " ",
+        "\n",
+        "_",
+        ".",
+        "%",
+        "\u0301",
+        "İ",
+        "\ufb01",
+    ]
+    parts += [chr(draw.randrange(limit)) for limit in [0x100, 0x3000, 0x10000, 0x110000] * 8]
+    texts = ["".join(draw.choices(parts, k=draw.randrange(30))) for _ in range(300)]
+    found = [(t, w) for t, words in zip(texts, tagger.tag_many(texts), strict=True) for w in words]
+    assert found
+    assert all(text[word.start : word.end] == word.text for text, word in found)
+
+
+def test_a_stream_is_read_a_batch_at_a_time(tagger):
+    texts = (f"{TEXT} {'and so on ' * 100}" for _ in range(1000))
+    assert spans(next(tagger.tag_many(texts))) == spans(tagger.tag(TEXT))
+    assert len(list(texts)) > 900
+
+
+def test_the_first_use_says_how_long_and_writes_no_run_folder(
+    tiny_bert, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.setattr(logging.getLogger("lmms_pl"), "propagate", True)
+    monkeypatch.chdir(write(tmp_path / "here/text.txt", TEXT).parent)
+    with caplog.at_level(logging.WARNING, "lmms_pl"):
+        SenseTagger(tiny_bert).tag(TEXT)
+        first = caplog.text
+        caplog.clear()
+        SenseTagger(tiny_bert).tag(TEXT)
+    assert "this will take under a minute" in first
+    assert "this will take" not in caplog.text
+    assert [path.name for path in tmp_path.glob("here/*")] == ["text.txt"]
+
+
+def test_a_short_text_embeds_only_its_own_glosses(tagger):
+    def passes():
+        return sorted(Cache().root.glob("*/glosses/*/*/text/chunks.json"))
+
+    tagger.tag("A mouse.")
+    before = passes()
+    tagger.tag("The dormouse saw a mouse.")
+    (new,) = set(passes()) - set(before)
+    assert read_json(new)["name"] == "1 glosses"
+
+
+def test_a_stored_table_gives_the_same_words(tagger, table):
+    for stored in (SenseTagger(table), SenseTagger(table=str(table))):
+        for ours, theirs in zip(tagger.tag(TEXT), stored.tag(TEXT), strict=True):
+            assert ours.key == theirs.key
+            assert ours.confidence == pytest.approx(theirs.confidence, abs=0.02)
+
+
+def test_a_table_gives_vectors_and_neighbours_without_its_model(table, inventory):
+    tagger = SenseTagger("nobody/nothing", table=table)
+    vectors = {sense: tagger.vector(sense) for sense in inventory.keys}
+    own = vectors.pop(key("mouse"))
+    expected = sorted(vectors, key=lambda sense: -vectors[sense] @ own)[:4]
+    found = tagger.neighbours(key("mouse").upper(), k=4)
+    assert [neighbour.key for neighbour in found] == expected
+    assert found[0].similarity == pytest.approx(vectors[expected[0]] @ own, abs=1e-5)
+    both = vectors[key("shore")] + vectors[key("shore", "riverside")]
+    np.testing.assert_allclose(tagger.vector("bank.n.01"), both / np.linalg.norm(both), atol=1e-6)
+    with pytest.raises(DownloadError, match="nobody/nothing"):
+        tagger.tag(TEXT)
+
+
+def test_one_span(tagger):
+    bank = tagger.tag(TEXT)[-1]
+    assert (
+        tagger.disambiguate(TEXT, "bank").key == tagger.disambiguate(TEXT, (29, 33)).key == bank.key
+    )
+    assert tagger.disambiguate(TEXT, "bank", pos="verb").key == key("tilt")
+    assert tagger.disambiguate(TEXT, "Hot dogs").key == key("hot dog")
+    assert tagger.disambiguate(TEXT, "ate", lemma="stew").key == key("stew")
+    assert tagger.disambiguate("A riverbank", (7, 11)).lemma == "bank"
+    assert tagger.disambiguate(TEXT, "ate") is None
+
+
+def test_a_span_matches_any_sense(tagger, inventory):
+    found = tagger.match("We fished from the frobnicator.", "frobnicator", k=1000)
+    assert sorted(neighbour.key for neighbour in found) == sorted(inventory.keys)
+    assert all(one.similarity >= other.similarity for one, other in itertools.pairwise(found))
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda t: t.tag(None), TypeError, "must be a str"),
+        (lambda t: t.tag_many("text"), TypeError, "use tag"),
+        (lambda t: t.disambiguate(TEXT, (30, 99)), ConfigError, "not a span"),
+        (lambda t: t.disambiguate(TEXT, (3, 4)), ConfigError, "has no word"),
+        (lambda t: t.disambiguate(TEXT, "ban"), ConfigError, "not a word of the text"),
+        (lambda t: t.disambiguate(TEXT, "bank", pos="n"), ConfigError, "not one of noun"),
+        (lambda t: t.match(TEXT, "bank", k=0), ConfigError, "above zero"),
+        (lambda t: t.vector("mouse"), ConfigError, f"senses are {key('mouse')}"),
+        (lambda t: SenseTagger(device="gpu0"), ConfigError, "not one of auto"),
+        (lambda t: SenseTagger(table="t", corpus="c"), ConfigError, "leave out corpus"),
+    ],
+)
+def test_a_mistake_is_named_before_any_encoding(tagger, call, error, message):
+    with pytest.raises(error, match=message):
+        call(tagger)
+    assert Cache().entries("sums") == []
+
+
+def test_a_missing_pipeline_names_its_command(tagger, monkeypatch):
+    analysis.pipeline.cache_clear()
+    monkeypatch.setattr(spacy.util, "is_package", lambda name: False)
+    with pytest.raises(DownloadError, match="python -m spacy download en_core_web_sm"):
+        tagger.tag(TEXT)
+
+
+def test_your_own_senses(tiny_bert, tmp_path):
+    corpus, terms = write(tmp_path / "own.csv", CORPUS), write(tmp_path / "terms.csv", GLOSSARY)
+    tagger = SenseTagger(tiny_bert, inventory=terms)
+    words = tagger.tag("Send it to IT, as two pull requests or one PR.")
+    assert [(w.text, w.key, w.pos) for w in words] == [
+        ("IT", "it", None),
+        ("pull requests", "pr", None),
+        ("PR", "pr", None),
+    ]
+    assert len({n.key for n in tagger.neighbours("river side")}) == 6
+    (word,) = SenseTagger(tiny_bert, corpus=corpus).tag("Click the left button of the mouse.")
+    assert (word.key, [other.key for other in word.others]) == ("NA", ["007"])
+
+
+def test_importing_the_package_or_the_component_loads_no_model_code():
+    code = (
+        "import sys, lmms_pl; assert not {'torch', 'numpy', 'spacy'} & set(sys.modules);"
+        "import spacy; assert spacy.blank('en').has_factory('lmms');"
+        "assert not {'transformers', 'pytorch_lightning'} & set(sys.modules);"
+        "lmms_pl.SenseTagger; assert 'hydra' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("load", [lambda: spacy.load("en_core_web_sm"), lambda: spacy.blank("en")])
+def test_the_component_puts_senses_on_tokens_and_spans(load, table, tmp_path):
+    nlp = load()
+    nlp.add_pipe("lmms", config={"table": str(table)})
+    doc, empty, other = nlp.pipe([TEXT, "", "A  hamster\tsleeps."])
+    assert [w.key for w in doc._.senses] == [w.key for w in SenseTagger(table).tag(TEXT)]
+    lemmas = [token._.sense and token._.sense.lemma for token in doc]
+    assert lemmas == [None, "mouse", None, "hot_dog", "hot_dog", None, None, "bank", None]
+    assert [(s.text, s.label_) for s in doc.spans["senses"]][1] == ("hot dogs", key("hot dog"))
+    assert doc[3:5]._.sense.key == key("hot dog")
+    assert (empty._.senses, spans(other._.senses)) == ([], [("hamster", "hamster")])
+    saved = DocBin(docs=[doc], store_user_data=True).to_bytes()
+    assert next(DocBin().from_bytes(saved).get_docs(nlp.vocab))._.senses == doc._.senses
+    nlp.to_disk(tmp_path / "pipeline")
+    assert spans(spacy.load(tmp_path / "pipeline")(TEXT)._.senses) == spans(doc._.senses)
+
+
+def test_the_component_encodes_a_batch_at_once(table, monkeypatch):
+    calls, states = [], Passes.states
+    monkeypatch.setattr(Passes, "states", lambda self, s: calls.append(len(s)) or states(self, s))
+    nlp = spacy.blank("en")
+    nlp.add_pipe("lmms", config={"model": str(table)})
+    assert len(list(nlp.pipe([TEXT] * 20, batch_size=10))) == 20
+    assert calls == [10, 10]

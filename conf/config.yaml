@@ -55,6 +55,9 @@ builder:
   hardware: ${trainer}
 
 hydra:
+  callbacks:
+    sweep:
+      _target_: lmms_pl.cli.jobs.NoteSweep
   job:
     name: lmms-pl
   run:

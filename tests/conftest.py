@@ -89,6 +89,10 @@ def make_builder(tiny_bert):
     return make
 
 
+def untimed(metrics):
+    return {key: value for key, value in metrics.items() if "second" not in key}
+
+
 class Outcome:
     def __init__(self, folder, status, output):
         self.folder, self.status, self.out, self.err = folder, status, output.out, output.err
@@ -97,6 +101,16 @@ class Outcome:
     def metrics(self):
         assert self.status == 0, self.err
         return json.loads((self.folder / "metrics.json").read_text())
+
+    @property
+    def scores(self):
+        return untimed(self.metrics)
+
+    @property
+    def jobs(self):
+        """The scores of a sweep's jobs that succeeded, by their numbers."""
+        files = self.folder.glob("*/metrics.json")
+        return {int(file.parent.name): untimed(json.loads(file.read_text())) for file in files}
 
     @property
     def error(self):

@@ -99,7 +99,7 @@ def test_the_quickstart_needs_only_wordnet_and_semcor(lmms, own_data):
         ("task=knn task.concat_last4=true profile=sp-wsd", "set only one"),
         ("trainer.precision=16", "not one of auto, 32, bf16"),
         ("trainer.devices=0", "above zero"),
-        ("trainer.num_nodes=2", "only one node"),
+        ("trainer.num_nodes=2", "started by torchrun"),
         ("model.name=./absent", "is not a folder"),
         ("model.max_length=2", "special tokens only"),
     ],

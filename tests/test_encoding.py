@@ -82,7 +82,9 @@ def test_batches_are_sorted_and_fit_the_budget():
 @pytest.mark.parametrize("ranks", [1, 2, 3, 50])
 def test_shards_cover_each_target_once(tiny_bert, chunks, ranks):
     aligner = Aligner(Model(tiny_bert).tokenizer, LIMIT)
-    shards = [list(Shard(chunks, aligner, 256, rank, ranks)) for rank in range(ranks)]
+    shards = [
+        list(Shard(chunks, aligner, 256, range(rank, len(chunks), ranks))) for rank in range(ranks)
+    ]
     seen = [(b.chunk, t) for shard in shards for b in shard for t in b.inputs.targets.tolist()]
     assert sorted(seen) == [(chunk, t) for chunk, n in enumerate(chunks.targets) for t in range(n)]
     for shard in filter(None, shards):

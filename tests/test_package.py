@@ -40,6 +40,7 @@ def test_a_wheel_runs_the_quickstart_outside_the_checkout(tiny_bert, tmp_path):
         wheel.extractall(site)
         packed = {name.removeprefix("lmms_pl/") for name in wheel.namelist()}
     files = [*source.glob("lmms_pl/**/*.py"), *source.glob("conf/**/*.yaml")]
+    files += source.glob("lmms_pl/**/*.html")
     assert {f.relative_to(source).as_posix().removeprefix("lmms_pl/") for f in files} <= packed
     assert not (site / "conf").exists()
 

@@ -1,4 +1,4 @@
-"""Tagging with bert-base-uncased, WordNet and SemCor. To take minutes, it learns only some words."""
+"""Tagging with bert-base-uncased, WordNet and SemCor. For speed, it learns only some words."""
 
 import re
 from functools import partial

@@ -7,8 +7,9 @@ import wandb
 
 from lmms_pl.callbacks import progress
 from lmms_pl.reporting import console
-from lmms_pl.reporting.loggers import Run, Wandb
+from lmms_pl.reporting.loggers import Wandb
 from lmms_pl.reporting.result import Result, Table
+from lmms_pl.reporting.runs import Run
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +57,7 @@ def test_a_login_means_online_while_the_server_answers(
     monkeypatch.delenv("WANDB_MODE")
     monkeypatch.setattr(wandb, "login", lambda prompt, verify: not prompt)
     monkeypatch.setattr(wandb, "init", init)
-    logger.record(Run("name", tmp_path, {}), Result({"score/f1": 1.0}))
+    logger.record(Run(tmp_path, "score", None, []), {}, Result({"score/f1": 1.0}))
     assert tried == modes
 
 

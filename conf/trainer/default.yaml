@@ -1,6 +1,7 @@
 _target_: lmms_pl.encoding.hardware.Hardware
 accelerator: auto  # or cpu, gpu, cuda, mps
-devices: 1  # or auto, for every GPU
-num_nodes: 1
+# On each node: a number, or auto for every GPU. Both are 1, except under torchrun.
+devices: ${oc.decode:${oc.env:LOCAL_WORLD_SIZE,1}}
+num_nodes: ${oc.decode:${oc.env:GROUP_WORLD_SIZE,1}}
 precision: auto  # or 32, bf16
 batch_subwords: null  # 2,048 on a CPU and 16,384 on a GPU

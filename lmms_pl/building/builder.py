@@ -115,12 +115,10 @@ class Builder:
             "method": self.method.name,
             "profile": self.profile.settle(purpose, self.method.profile).label,
             **self.method.options,
-            "corpus": " + ".join(corpus.name for corpus in self.corpora) or "none",
+            "corpus": " + ".join(corpus.label for corpus in self.corpora) or "none",
         }
         if self._source != WordNet():
             options["inventory"] = self.inventory.name
-        if self.corpus.lemmas is not None:
-            options["corpus"] += f" ({len(self.corpus.lemmas):,} lemmas)"
         if self.validation.data is not None:
             options["validation"] = self.validation.data.name
         return options

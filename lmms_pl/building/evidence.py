@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor
 
 from lmms_pl.building.glosses import GlossStore
@@ -21,6 +21,7 @@ from lmms_pl.inventory.source import InventorySource
 from lmms_pl.senses.centroids import Centroids
 from lmms_pl.senses.method import Method, Sample
 from lmms_pl.senses.table import SenseTable
+from lmms_pl.storage.tensors import write_tensors
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,8 @@ class CachedEvidence:
         self, options: Mapping[str, object], compute: Callable[[], list[Tensor]]
     ) -> list[Tensor]:
         def build(folder: Path) -> None:
-            tensors = {str(place): x.contiguous().clone() for place, x in enumerate(compute())}
-            save_file(tensors, folder / "fit.safetensors")
+            tensors = {str(place): x.clone() for place, x in enumerate(compute())}
+            write_tensors(folder / "fit.safetensors", tensors)
 
         entry = self.passes.cache.entry("fits", {**self.recipe, **options}, build)
         stored = load_file(entry / "fit.safetensors")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor
 
 from lmms_pl.building.passes import Passes
@@ -15,6 +15,7 @@ from lmms_pl.encoding.vectors import TargetVectors
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.senses.profiles import express
 from lmms_pl.storage.cache import digest
+from lmms_pl.storage.tensors import write_tensors
 
 # Holds the candidates of the standard test sets, with any model of up to 1,024 dimensions.
 PER_LAYER_BYTES = 3 * 2**30
@@ -91,7 +92,7 @@ class GlossStore:
             sentences = gloss_sentences(self.inventory, senses.tolist())
             chunks = write_chunks(sentences, folder / "text", f"{len(senses):,} glosses")
             self.passes.embed(chunks, views, folder, alone=len(chunks) == 1)
-            save_file({"senses": senses, "views": views}, folder / "index.safetensors")
+            write_tensors(folder / "index.safetensors", {"senses": senses, "views": views})
 
         recipe = self._recipe | {"senses": digest(senses.tolist()), "views": views.tolist()}
-        return self.passes.cache.entry(self._kind, recipe, build)
+        return self.passes.cache.entry(self._kind, recipe, build, resumable=True)

@@ -1,5 +1,6 @@
 """Passes of the model over chunked text: all the real cost there is, and each made only once."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -7,24 +8,23 @@ from pathlib import Path
 from time import perf_counter
 
 import torch
-from pytorch_lightning import Callback
 from safetensors.torch import load_file
 from torch import Tensor
 
-from lmms_pl.callbacks.progress import ProgressBar
-from lmms_pl.callbacks.writers import SubwordCounter, SumsWriter, VectorWriter
+from lmms_pl.building.nodes import Team
+from lmms_pl.building.orders import Order
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.sentence import Sentence
-from lmms_pl.encoding.alignment import Aligner
-from lmms_pl.encoding.datamodule import SentenceDataModule
 from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
-from lmms_pl.encoding.modules import SenseAccumulator, TargetEmbedder
+from lmms_pl.encoding.parts import SUMS, Parts
 from lmms_pl.encoding.resident import ResidentEncoder
 from lmms_pl.encoding.vectors import TargetVectors
 from lmms_pl.senses.profiles import express
 from lmms_pl.storage.cache import Cache, digest
 from lmms_pl.storage.files import read_json
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Passes:
     def sums(self, chunks: Chunks) -> Tensor:
         """`[layers, senses, dimension]`, with the senses in the order of `chunks.counts`."""
         build = partial(self._accumulate, chunks, torch.eye(self.model.layers))
-        return _sums_in(self.cache.entry("sums", self._recipe_for(chunks), build))
+        return _sums_in(self.cache.entry("sums", self._recipe_for(chunks), build, resumable=True))
 
     def pooled_sums(
         self, chunks: Chunks, views: Tensor, usual_views: Callable[[], Tensor]
@@ -74,7 +74,7 @@ class Passes:
                 return _sums_in(entry), mix
         stored = torch.cat([usual_views(), views]).unique(dim=0)
         build = partial(self._accumulate, chunks, stored)
-        entry = self.cache.entry(kind, recipe | {"views": stored.tolist()}, build)
+        entry = self.cache.entry(kind, recipe | {"views": stored.tolist()}, build, resumable=True)
         return _sums_in(entry), (views[:, None] == stored).all(dim=2).float()
 
     def vectors(self, chunks: Chunks) -> TargetVectors:
@@ -83,7 +83,8 @@ class Passes:
         def build(folder: Path) -> None:
             self.embed(chunks, torch.eye(self.model.layers), folder)
 
-        return TargetVectors(chunks, self.cache.entry("vectors", self._recipe_for(chunks), build))
+        entry = self.cache.entry("vectors", self._recipe_for(chunks), build, resumable=True)
+        return TargetVectors(chunks, entry)
 
     def embed(self, chunks: Chunks, views: Tensor, folder: Path, alone: bool = False) -> None:
         """Write each target's vector under `[views, layers]` into a folder.
@@ -91,8 +92,9 @@ class Passes:
         Args:
             alone: on one device, which spares starting the others.
         """
-        module = TargetEmbedder(self.model, self.hardware.dtype, views)
-        self._run(module, chunks, VectorWriter(TargetVectors(chunks, folder)), folder, alone)
+        hardware = replace(self.hardware, devices=1, num_nodes=1) if alone else self.hardware
+        order = Order(self.model, hardware, chunks, [*range(len(chunks))], views, False, folder)
+        self._run(order, TargetVectors(chunks, folder).finished())
 
     def states(self, sentences: Sequence[Sentence]) -> Tensor:
         """`[layers, targets, dimension]`, at once. Nothing of this text goes into the cache."""
@@ -107,29 +109,23 @@ class Passes:
         return ResidentEncoder(self.model, self.hardware)
 
     def _accumulate(self, chunks: Chunks, views: Tensor, folder: Path) -> None:
-        module = SenseAccumulator(self.model, self.hardware.dtype, views, len(chunks.counts))
-        self._run(module, chunks, SumsWriter(folder / "sums.safetensors"), folder)
+        order = Order(self.model, self.hardware, chunks, [*range(len(chunks))], views, True, folder)
+        self._run(order, Parts(folder).finished())
+        Parts(folder).join()
 
     def _recipe_for(self, chunks: Chunks) -> dict[str, object]:
         return self.recipe | {"corpus": chunks.name, "sentences": chunks.fingerprint}
 
-    def _run(
-        self,
-        module: TargetEmbedder,
-        chunks: Chunks,
-        writer: Callback,
-        folder: Path,
-        alone: bool = False,
-    ) -> None:
-        aligner = Aligner(self.model.tokenizer, self.model.window, self.model.known_causal)
-        data = SentenceDataModule(chunks, aligner, self.hardware.budget)
-        counter = SubwordCounter(folder / "subwords.json")
-        start = perf_counter()
-        hardware = replace(self.hardware, devices=1) if alone else self.hardware
-        hardware.predict(module, data, [writer, counter, ProgressBar(f"Encoding {chunks.name}")])
+    def _run(self, order: Order, finished: set[int]) -> None:
+        text, start = order.text, perf_counter()
+        if finished:
+            log.info("Resuming %s: %s of %s chunks are done.", text.name, len(finished), len(text))
+        order = replace(order, chunks=[chunk for chunk in order.chunks if chunk not in finished])
+        label = f"Encoding {text.name}"
+        shared = order.hardware.num_nodes > 1
+        self.subwords += Team().share(order, label) if shared else order.carry_out(label)
         self.seconds += perf_counter() - start
-        self.subwords += read_json(counter.path)
 
 
 def _sums_in(entry: Path) -> Tensor:
-    return load_file(entry / "sums.safetensors")["sums"]
+    return load_file(entry / SUMS)["sums"]

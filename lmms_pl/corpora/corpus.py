@@ -39,6 +39,11 @@ class Corpus(ABC):
     def name(self) -> str:
         """What messages and results call this corpus."""
 
+    @property
+    def label(self) -> str:
+        """Its name, and whether only some of it is kept."""
+        return self.name + ("" if self.lemmas is None else f" ({len(self.lemmas):,} lemmas)")
+
     @abstractmethod
     def files(self) -> list[Path]:
         """Every file that `read` depends on, downloaded if need be."""

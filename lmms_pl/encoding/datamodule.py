@@ -1,6 +1,6 @@
 """Streams a chunked corpus as batches, each chunk to exactly one rank."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -25,9 +25,8 @@ class Batch(NamedTuple):
 class Shard(IterableDataset[Batch]):
     """One rank's batches. Shards may be uneven or empty: nothing is repeated to level them."""
 
-    def __init__(self, chunks: Chunks, aligner: Aligner, budget: int, rank: int, ranks: int):
-        self.chunks, self.aligner, self.budget = chunks, aligner, budget
-        self.own = range(rank, len(chunks), ranks)
+    def __init__(self, chunks: Chunks, aligner: Aligner, budget: int, own: Sequence[int]) -> None:
+        self.chunks, self.aligner, self.budget, self.own = chunks, aligner, budget, own
         self.rows = {key: row for row, key in enumerate(chunks.counts)}
 
     def __iter__(self) -> Iterator[Batch]:
@@ -53,13 +52,17 @@ class SentenceDataModule(LightningDataModule):
     """Annotated sentences, one chunk in memory at a time.
 
     Args:
+        wanted: the chunks that the ranks share.
         budget: the most subwords in a batch, padding included.
     """
 
-    def __init__(self, chunks: Chunks, aligner: Aligner, budget: int) -> None:
+    def __init__(self, chunks: Chunks, wanted: list[int], aligner: Aligner, budget: int) -> None:
         super().__init__()
-        self.chunks, self.aligner, self.budget = chunks, aligner, budget
+        self.chunks, self.wanted, self.aligner, self.budget = chunks, wanted, aligner, budget
 
     def predict_dataloader(self) -> DataLoader[Batch]:
-        place = (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
-        return DataLoader(Shard(self.chunks, self.aligner, self.budget, *place), batch_size=None)
+        rank, ranks = (
+            (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
+        )
+        shard = Shard(self.chunks, self.aligner, self.budget, self.wanted[rank::ranks])
+        return DataLoader(shard, batch_size=None)

@@ -1,6 +1,7 @@
 """The devices and the precision to encode with, and a Trainer for them."""
 
 import logging
+import os
 import signal
 import warnings
 from collections.abc import Iterator, Sequence
@@ -14,11 +15,15 @@ from pytorch_lightning.accelerators import CUDAAccelerator, MPSAccelerator
 from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
 from pytorch_lightning.strategies import DDPStrategy
 
+from lmms_pl.encoding.worker import end_with_parent
 from lmms_pl.errors import ConfigError, check_choice, check_count
 
 _DTYPES = {"32": torch.float32, "bf16": torch.bfloat16}
 _GPUS = {"cuda": CUDAAccelerator, "mps": MPSAccelerator}
 _BF16_INSTRUCTIONS = ("avx512_bf16", "amx_bf16")
+# Lightning and torch would take these for the place of a pass's processes.
+_LAUNCHERS_VARIABLES = """RANK LOCAL_RANK GROUP_RANK NODE_RANK WORLD_SIZE MASTER_ADDR MASTER_PORT
+    TORCHELASTIC_USE_AGENT_STORE"""
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,8 @@ class Hardware:
 
     Args:
         accelerator: `auto` takes a GPU if there is one.
-        devices: how many processes share a pass; `auto` is every CUDA device, or else one.
+        devices: how many processes of a node share a pass; `auto` is every CUDA device, or one.
+        num_nodes: several must have been started by torchrun.
         precision: of the model's weights. `auto` is bf16 on hardware that has it, else 32.
         batch_subwords: the most in a batch; by default what suits the accelerator.
     """
@@ -45,8 +51,11 @@ class Hardware:
             check_count("trainer.batch_subwords", self.batch_subwords)
         if self.devices != "auto":
             check_count("trainer.devices", self.devices)
-        if self.num_nodes != 1:
-            raise ConfigError(f"trainer.num_nodes={self.num_nodes}: only one node is supported.")
+        if self.num_nodes not in (1, int(os.environ.get("GROUP_WORLD_SIZE", 1))):
+            raise ConfigError(
+                f"trainer.num_nodes={self.num_nodes} needs that many nodes, each started by "
+                f"torchrun --nnodes={self.num_nodes} -m lmms_pl."
+            )
         if self.kind != "cpu" and self.processes > (found := _GPUS[self.kind].auto_device_count()):
             raise ConfigError(f"trainer.devices={self.devices}, but this machine has {found}.")
 
@@ -85,9 +94,9 @@ class Hardware:
     def predict(
         self, module: LightningModule, data: LightningDataModule, callbacks: Sequence[Callback]
     ) -> None:
-        """Run one pass. On several devices it runs in new processes, which end with it."""
-        with _quiet_lightning():
-            Trainer(
+        """On this node. On several devices it runs in new processes, which end with it."""
+        with _quiet_lightning(), _on_this_node():
+            trainer = Trainer(
                 accelerator=self.kind,
                 devices=self.processes,
                 strategy=_Spawn(start_method="spawn") if self.processes > 1 else "auto",
@@ -98,7 +107,12 @@ class Hardware:
                 enable_progress_bar=False,
                 inference_mode=False,  # its tensors refuse in-place changes after the pass
                 use_distributed_sampler=False,
-            ).predict(module, datamodule=data, return_predictions=False)
+            )
+            try:
+                trainer.predict(module, datamodule=data, return_predictions=False)
+            except SystemExit:  # Lightning's answer to Ctrl-C, after which it ignores any other
+                signal.signal(signal.SIGINT, signal.default_int_handler)
+                raise KeyboardInterrupt from None
 
 
 class _Killable(Callback):
@@ -116,6 +130,7 @@ class _Spawn(DDPStrategy):
     def setup_environment(self) -> None:
         """A spawned process inherits no log levels, and lasts only for this pass."""
         _silence_lightning()
+        end_with_parent()
         super().setup_environment()
 
 
@@ -127,6 +142,16 @@ def _silence_lightning() -> None:
     for logger in _LOGGERS:
         logger.setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
+
+
+@contextmanager
+def _on_this_node() -> Iterator[None]:
+    hidden = {n: os.environ.pop(n) for n in _LAUNCHERS_VARIABLES.split() if n in os.environ}
+    try:
+        yield
+    finally:
+        os.environ.pop("MASTER_PORT", None)  # the pass's own
+        os.environ.update(hidden)
 
 
 @contextmanager

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import torch
 from pytorch_lightning import LightningDataModule, LightningModule
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from torch import Tensor
 
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.sentence import Target
+from lmms_pl.storage.tensors import write_tensors
 
 _BATCH_TARGETS = 512
 
@@ -30,7 +31,10 @@ class TargetVectors:
     folder: Path
 
     def write(self, chunk: int, vectors: Tensor) -> None:
-        save_file({"vectors": vectors}, self._file(chunk))
+        write_tensors(self._file(chunk), {"vectors": vectors})
+
+    def finished(self) -> set[int]:
+        return {chunk for chunk in range(len(self.chunks)) if self._file(chunk).exists()}
 
     def read(self, chunk: int) -> Tensor:
         """`[views, targets, dimension]`, by memory map."""

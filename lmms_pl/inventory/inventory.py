@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma, normal_synset
 from lmms_pl.storage.files import read_json, write_json
@@ -123,7 +123,7 @@ class Inventory:
     def save(self, folder: Path) -> None:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
-        save_file(arrays, folder / "arrays.safetensors")
+        (folder / "arrays.safetensors").write_bytes(save(arrays))
         write_json(folder / "text.json", {k: v for k, v in values.items() if k not in arrays})
 
     @classmethod

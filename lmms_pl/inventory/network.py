@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from lmms_pl.inventory.inventory import Ids
 from lmms_pl.storage.files import read_json, write_json
@@ -22,7 +22,8 @@ class Network:
     derived: Ids  # [2, links]: synsets, and those of their lemmas' derivations and antonyms
 
     def save(self, folder: Path) -> None:
-        save_file({"related": self.related, "derived": self.derived}, folder / "links.safetensors")
+        links = {"related": self.related, "derived": self.derived}
+        (folder / "links.safetensors").write_bytes(save(links))
         write_json(folder / "text.json", [self.fingerprint, self.examples])
 
     @classmethod

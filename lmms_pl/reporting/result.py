@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -27,6 +28,9 @@ class Result:
     figures: "dict[str, Figure]" = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # by their paths in the run folder
     notes: list[str] = field(default_factory=list)
+    options: dict[str, str] = field(default_factory=dict)  # those that bear on the scores
+    layers: dict[str, list[float]] = field(default_factory=dict)  # curves, by layer
+    sense_table: Path | None = None  # that the task has stored
     aside: bool = False  # shown on standard error, as standard output may hold the task's data
 
     def score(self, fraction: float | None, *name: object) -> float | None:

@@ -9,12 +9,14 @@ from typing import Any, Self
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.senses.table import LEVELS, Affine, SenseTable
 from lmms_pl.storage.files import read_json, staged, write_json
+from lmms_pl.storage.seals import SEAL, damage, seal
+from lmms_pl.storage.tensors import write_tensors
 
 FORMAT = 1
 
@@ -24,6 +26,7 @@ CONTENTS = (
     "inventory",
     "inventory/text.json",
     "inventory/arrays.safetensors",
+    SEAL,
 )
 
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, SafetensorError)
@@ -71,16 +74,16 @@ class StoredTable:
         with staged(folder) as draft:
             (draft / "inventory").mkdir(parents=True)
             table.inventory.save(draft / "inventory")
-            save_file({k: v.contiguous() for k, v in tensors.items()}, draft / "table.safetensors")
+            write_tensors(draft / "table.safetensors", tensors)
             write_json(draft / "table.json", manifest)
-            # safetensors makes its files private, and a table is for sharing.
-            for file in draft.rglob("*.safetensors"):
-                file.chmod((draft / "table.json").stat().st_mode)
+            seal(draft)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         """The vectors are mapped into memory, and read only as they are used."""
         manifest = _manifest(folder)
+        if (folder / SEAL).exists() and (found := damage(folder)):
+            raise _damaged(folder, ValueError(found))
         try:
             model = ModelCard(**manifest["model"])
             return cls(_table(folder, manifest, model), model, manifest["made_with"])

@@ -3,24 +3,29 @@
 import hashlib
 import json
 import logging
+import shutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from lmms_pl.storage.files import staged, write_json
+from lmms_pl.storage.files import sync, write_json
 from lmms_pl.storage.folders import cache_folder
+from lmms_pl.storage.seals import damage, seal
 
 log = logging.getLogger(__name__)
 
 # Raise this whenever the same recipe would give an entry other files or other contents.
 CACHE_FORMAT = 1
 
+UNFINISHED = ".unfinished"
+_DIGITS = 20
+
 
 def digest(value: object) -> str:
     """A short name for any value that JSON can hold."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:_DIGITS]
 
 
 def digest_files(paths: Iterable[Path]) -> str:
@@ -38,18 +43,38 @@ class Cache:
 
     root: Path = field(default_factory=cache_folder)
 
-    def entry(self, kind: str, recipe: Mapping[str, object], build: Callable[[Path], None]) -> Path:
-        """The entry for a recipe. If it is missing, `build` fills an empty folder with it."""
+    def entry(
+        self,
+        kind: str,
+        recipe: Mapping[str, object],
+        build: Callable[[Path], None],
+        resumable: bool = False,
+    ) -> Path:
+        """The entry for a recipe. If it is missing or damaged, `build` fills a folder with it.
+
+        Args:
+            resumable: the folder is as an interrupted `build` left it, and not empty.
+        """
         path = self._shelf(kind) / digest(recipe)
-        if path.exists():
+        if _is_sound(path):
             return path
+        draft = path.with_suffix(UNFINISHED)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with _wait_for(FileLock(path.with_suffix(".lock"))):
-            if not path.exists():
-                with staged(path) as draft:
-                    draft.mkdir()
-                    build(draft)
-                    write_json(draft / "recipe.json", recipe)
+        with _wait_for(lock_of(path)):
+            if path.exists():
+                return path
+            if not resumable:
+                shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir(exist_ok=True)
+            try:
+                build(draft)
+                write_json(draft / "recipe.json", recipe)
+                sync(draft)
+                seal(draft)
+                draft.rename(path)
+            finally:
+                if not resumable:
+                    shutil.rmtree(draft, ignore_errors=True)
         return path
 
     def has(self, kind: str, recipe: Mapping[str, object]) -> bool:
@@ -57,10 +82,25 @@ class Cache:
 
     def entries(self, kind: str) -> list[Path]:
         """The finished entries of one kind."""
-        return sorted(recipe.parent for recipe in self._shelf(kind).glob("*/recipe.json"))
+        return [path for path in sorted(self._shelf(kind).glob("?" * _DIGITS)) if _is_sound(path)]
 
     def _shelf(self, kind: str) -> Path:
         return self.root / f"v{CACHE_FORMAT}" / kind
+
+
+def lock_of(entry: Path) -> FileLock:
+    """The system's own kind, which ends with the process that holds it."""
+    return FileLock(entry.with_suffix(".lock"))
+
+
+def _is_sound(entry: Path) -> bool:
+    """A damaged entry is removed."""
+    if entry.exists() and damage(entry):
+        with _wait_for(lock_of(entry)):
+            if entry.exists() and (found := damage(entry)):  # another run may have mended it
+                log.warning("The cache's %s is damaged, and will be made again: %s.", entry, found)
+                shutil.rmtree(entry)
+    return entry.exists()
 
 
 def _wait_for(lock: FileLock) -> FileLock:

@@ -22,16 +22,24 @@ def staged(path: Path) -> Iterator[Path]:
 
     Where several processes may want the same path, the caller holds a lock.
     """
-    scratch = path.with_name(f"{path.name}.partial")
+    scratch = path.with_name(f".{path.name}.lmms-partial")
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
     try:
         yield scratch / path.name
+        sync(scratch)
         if path.is_dir() and (scratch / path.name).is_dir():
             path.rename(scratch / f"{path.name}.old")
         (scratch / path.name).replace(path)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def sync(folder: Path) -> None:
+    """Or a power cut could leave a file with its name and size, but without its contents."""
+    for file in filter(Path.is_file, folder.rglob("*")):
+        with file.open("rb+") as stream:
+            os.fsync(stream.fileno())
 
 
 def check_output(path: Path, contents: Sequence[str] | None = None) -> None:

@@ -18,6 +18,8 @@ from lmms_pl.tasks.task import ModelTask
 class Embed(ModelTask):
     output: Path
 
+    purpose = "wsd"
+
     def __post_init__(self) -> None:
         check_given(output=self.output)
 
@@ -40,6 +42,7 @@ class Embed(ModelTask):
         total, width = table.vectors.shape
         rows: list[list[Cell]] = [[name, n, 100 * n / total] for name, n in counts.items() if n]
         result = Result({metric_key("table", "origin", name): n for name, n in counts.items()})
+        result.sense_table = output
         result.metrics |= {"table/rows": total, "table/width": width}
         title = f"{total:,} {table.level} vectors of {width:,} dimensions"
         result.tables["origins"] = Table(title, ["origin", "vectors", "%"], rows)

@@ -34,6 +34,8 @@ class Graded(ModelTask):
     data: Path | None = None
     senses: str = "match"
 
+    purpose = "wsd"
+
     def __post_init__(self) -> None:
         check_choice("task.senses", self.senses, ("match", "disambiguate"))
 

@@ -37,5 +37,5 @@ class Gwcs(Graded):
             second = result.score(harmonic_correlation(scores, gold), "gwcs", *key, "subtask2")
             rows.append([label, len(pairs), first, second])
         columns = ["similarity of", "pairs", "subtask 1", "subtask 2"]
-        result.tables["gwcs"] = Table(self.title("GWCS", "wsd", table), columns, rows)
+        result.tables["gwcs"] = Table(self.title("GWCS", table), columns, rows)
         return result

@@ -66,6 +66,7 @@ class Knn(ModelTask):
         instances = Instances(training, test, self.same_pos)
         result = Result(notes=self._checked(instances, corpora))
         word, (pooling, views) = self._word(instances), self._pooling()
+        result.options = self._options_of(pooling)
         stored = [builder.passes.vectors(chunks) for chunks in texts]
 
         learned, tested = (vectors.pooled(views) for vectors in stored)
@@ -84,7 +85,7 @@ class Knn(ModelTask):
             return result
 
         systems["most frequent sense"] = instances.by_frequency()
-        result.tables["knn"] = self._by_system(instances, systems, pooling, result)
+        result.tables["knn"] = self._by_system(instances, systems, result)
         rows: list[list[Cell]] = []
         for layer, view in enumerate(torch.eye(builder.model.layers)):
             learned, tested = (vectors.pooled(view[None]) for vectors in stored)
@@ -159,18 +160,22 @@ class Knn(ModelTask):
         return profile.label, builder.weights("wsd", profile)[None]
 
     def _by_system(
-        self, instances: Instances, systems: dict[str, Answers], pooling: str, result: Result
+        self, instances: Instances, systems: dict[str, Answers], result: Result
     ) -> Table:
         tags = [pos for pos in PARTS_OF_SPEECH if any(t.pos == pos for t in instances.test)]
         rows: list[list[Cell]] = []
         for name, answers in systems.items():
             by_pos = [result.score(_f1(instances, answers, p), "knn", name, p, "f1") for p in tags]
             rows.append([name, result.score(_f1(instances, answers), "knn", name, "f1"), *by_pos])
-        options = [pooling, f"target {self.target}", f"context {self.context}"]
-        options += ["k capped"] * self.cap_k + ["same part of speech"] * self.same_pos
-        model, corpus = self.builder.model.short_name, self.builder.corpus.name
-        title = f"kNN with {model} on {corpus}: {', '.join(options)}"
+        options = ", ".join(f"{option} {value}" for option, value in result.options.items())
+        title = f"kNN with {self.builder.model.short_name}: {options}"
         return Table(title, ["classifier", "F1", *tags], rows)
+
+    def _options_of(self, pooling: str) -> dict[str, str]:
+        options = {"corpus": self.builder.corpus.label, "pooling": pooling}
+        options |= {"target": self.target, "context": self.context}
+        others = {name: getattr(self, name) for name in ("data", "cap_k", "same_pos")}
+        return options | {name: str(value) for name, value in others.items() if value}
 
 
 def _f1(instances: Instances, answers: Answers, pos: str | None = None) -> float | None:

@@ -24,10 +24,13 @@ class Probe(ModelTask):
         profiles = {kind: curves[kind].profiles[t] for kind, t in TEMPERATURES.items()}
         weights = {kind: profile.tolist() for kind, profile in profiles.items()}
 
-        result = Result()
+        validation = self.builder.validation
+        result = Result(options={"corpus": validation.corpus.label})
+        result.options |= {"validation": validation.data.name} if validation.data else {}
         for kind in curves:
             scores = {f"layer {i}": f1 for i, f1 in enumerate(layers[kind])} | poolings[kind]
             result.metrics |= {metric_key("probe", kind, k, "f1"): f1 for k, f1 in scores.items()}
+            result.layers |= {f"{kind}_f1": layers[kind], f"sp_{kind}_weight": weights[kind]}
             result.files[f"profiles/sp-{kind}.txt"] = format_weights(profiles[kind])
 
         title = f"{model.short_name} on {prober.test.name} ({curves['wsd'].targets:,} targets)"

@@ -38,6 +38,6 @@ class Scws(Graded):
             ]
             rows.append([name, len(kept), *cells])
         columns = ["Spearman on", "pairs", *(similarity.label for similarity in similarities)]
-        title = self.title("SCWS", "wsd", table)
+        title = self.title("SCWS", table)
         result.tables["scws"] = Table(title, columns, [row for row in rows if row[1]])
         return result

@@ -32,6 +32,8 @@ class Sid(ModelTask):
     data: Path | None = None
     dimensions: int | None = 300
 
+    purpose = "usm"
+
     def __post_init__(self) -> None:
         if self.dimensions is not None:
             check_count("task.dimensions", self.dimensions)
@@ -58,7 +60,7 @@ class Sid(ModelTask):
                 for measure in (pearson, spearman)
             ]
             rows.append([name, int(kept.sum()), *cells])
-        title = self.title("SID" if self.data else "SID's stand-in", "usm", table)
+        title = self.title("SID" if self.data else "SID's stand-in", table)
         result.tables["sid"] = Table(title, ["subset", "pairs", "Pearson", "Spearman"], rows)
         return result
 

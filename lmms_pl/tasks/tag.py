@@ -39,6 +39,8 @@ class Tag(ModelTask):
     encoding: str = "utf-8"
     lemmas: Collection[str] | None = None
 
+    purpose = "wsd"
+
     def evaluate(self) -> Result:
         source, output = _file(self.input), _file(self.output)
         kind = self._format(output)

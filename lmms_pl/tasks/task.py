@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from lmms_pl.reporting.result import Cell, Result, Table
 
@@ -12,11 +12,6 @@ if TYPE_CHECKING:
 
 
 class Task(ABC):
-    @property
-    def name(self) -> str:
-        """What a logger calls the run."""
-        return type(self).__name__.lower()
-
     @abstractmethod
     def run(self) -> Result: ...
 
@@ -27,18 +22,18 @@ class ModelTask(Task):
 
     builder: "Builder"
 
-    @property
-    def name(self) -> str:
-        return f"{super().name} {self.builder.model.short_name}"
+    purpose: ClassVar[str | None] = None  # of its sense table, if it has one: `wsd` or `usm`
 
     @abstractmethod
     def evaluate(self) -> Result: ...
 
-    def title(self, task: str, purpose: str, table: "SenseTable") -> str:
+    def title(self, task: str, table: "SenseTable") -> str:
         """A heading that tells apart the runs of a sweep."""
         builder = self.builder
-        options = [f"{option} {value}" for option, value in builder.made_with(purpose).items()]
-        options += [f"level {table.level}"] * (table.level != "sensekey")
+        options = [f"{option} {value}" for option, value in self._options().items()]
+        options += [f"level {table.level}"] * (
+            table.level != "sensekey" and builder.level == "auto"
+        )
         options += [f"from {builder.table_folder}"] * (builder.stored is not None)
         return f"{task} with {builder.model.short_name}: {', '.join(options)}"
 
@@ -48,6 +43,8 @@ class ModelTask(Task):
         result = self.evaluate()
         subwords, seconds = passes.subwords - subwords, passes.seconds - seconds
         result.metrics |= {"encode/tokens": subwords, "encode/seconds": seconds}
+        if self.purpose:
+            result.options, result.layers = self._options(), self._layers(self.purpose)
         if (stored := self.builder.stored) and (absent := stored.table.absent):
             result.notes.append(
                 f"The table has no vector for {absent:,} of its {len(stored.table.ids):,} rows. "
@@ -60,6 +57,22 @@ class ModelTask(Task):
             else "Encoded nothing: all came from the cache."
         )
         return result
+
+    def _options(self) -> dict[str, str]:
+        level = {} if self.builder.level == "auto" else {"level": self.builder.level}
+        return self.builder.made_with(self.purpose or "wsd") | level
+
+    def _layers(self, purpose: str) -> dict[str, list[float]]:
+        """The profile's weights, and the scores of any probe that they rest on."""
+        builder = self.builder
+        if builder.stored:
+            return {"weight": builder.stored.table.weights.tolist()}
+        profile = builder.profile.settle(purpose, builder.method.profile)
+        layers = {"weight": builder.weights(purpose).tolist()}
+        if profile.probed:
+            kind = purpose if profile.name == "best-layer" else profile.name.removeprefix("sp-")
+            layers[f"{kind}_f1"] = [100 * score for score in builder.prober.curve(kind).scores]
+        return layers
 
     def _report_lacking_keys(self, result: Result) -> None:
         rows: list[list[Cell]] = []

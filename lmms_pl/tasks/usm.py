@@ -13,6 +13,8 @@ from lmms_pl.tasks.allwords import AllWords
 
 
 class Usm(AllWords):
+    purpose = "usm"
+
     def evaluate(self) -> Result:
         chunks, ids = self.test_set(), self.builder.inventory.ids
         table = self.builder.table("usm", for_validation=self.on_validation)
@@ -45,9 +47,7 @@ class Usm(AllWords):
             by_pos: list[list[Cell]] = [[pos, *scores(of[pos], name, pos)] for pos in of if of[pos]]
 
         columns = ["instances", "F1", "P@5", "MRR"]
-        result.tables["usm"] = Table(
-            self.title("USM", "usm", table), ["test set", *columns], by_set
-        )
+        result.tables["usm"] = Table(self.title("USM", table), ["test set", *columns], by_set)
         result.tables["usm_by_pos"] = Table(
             f"By part of speech, on {name}", ["part of speech", *columns], by_pos
         )

@@ -22,6 +22,8 @@ class Wic(ModelTask):
     split: str = "dev"
     data: Path | None = None
 
+    purpose = "wsd"
+
     def __post_init__(self) -> None:
         check_choice("task.split", self.split, ("train", "dev", "test"))
 
@@ -60,6 +62,6 @@ class Wic(ModelTask):
             accuracy = float(binary_accuracy(same[kept], torch.tensor(gold)[kept]))
             name = ("wic", pairs.name, *filter(None, [pos]), "accuracy")
             rows.append([pos or pairs.name, int(kept.sum()), result.score(accuracy, *name)])
-        title = self.title("WiC", "wsd", table)
+        title = self.title("WiC", table)
         result.tables["wic"] = Table(title, ["set", "pairs", "accuracy"], rows)
         return result

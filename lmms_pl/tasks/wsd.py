@@ -16,6 +16,8 @@ _CONFIDENCE_BINS = 10
 
 
 class Wsd(AllWords):
+    purpose = "wsd"
+
     def evaluate(self) -> Result:
         chunks, inventory = self.test_set(), self.builder.inventory
         targets = list(chunks.all_targets())
@@ -63,7 +65,7 @@ class Wsd(AllWords):
 
         columns = ["instances", "F1", "first sense"]
         result.tables["wsd"] = Table(
-            self.title("WSD", "wsd", found.table),
+            self.title("WSD", found.table),
             ["test set", *columns, *PARTS_OF_SPEECH, *["ECE"] * bool(found.confidences)],
             by_set,
         )

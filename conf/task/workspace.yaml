@@ -1,0 +1,10 @@
+# @package _global_
+defaults:
+  - override /logger: none
+
+task:
+  _target_: lmms_pl.tasks.workspace.Workspace
+  project: ${oc.select:logger.project,${oc.env:WANDB_PROJECT,lmms_pl}}
+  entity: ${oc.select:logger.entity,null}  # null is your default
+  name: Senses by model and layer
+  offline: false  # true only builds it

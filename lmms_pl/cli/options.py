@@ -1,0 +1,69 @@
+"""From Hydra's config to plain options, and from those to objects."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, cast
+
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
+from omegaconf import DictConfig, OmegaConf
+
+from lmms_pl.errors import ConfigError, LmmsError
+from lmms_pl.storage.folders import user_path
+
+log = logging.getLogger(__name__)
+
+
+def resolved(config: DictConfig, overrides: Iterable[str], outputs: set[Path]) -> dict[str, Any]:
+    """`outputs` are those of the sweep's earlier jobs."""
+    _check_files(config, outputs)
+    _adopt_from_table(config, overrides)
+    # The builder only repeats the groups that it is made of.
+    if missing := sorted(key for key in OmegaConf.missing_keys(config) if "builder." not in key):
+        raise ConfigError(f"Set {' and '.join(missing)}.")
+    return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
+
+
+def build(options: dict[str, Any]) -> Any:
+    """Hydra wraps whatever a constructor raises, and a user's mistake should stay plain."""
+    try:
+        return instantiate(options, _convert_="all")
+    except InstantiationException as error:
+        if isinstance(error.__cause__, LmmsError):
+            raise error.__cause__ from None
+        raise
+
+
+def _check_files(config: DictConfig, outputs: set[Path]) -> None:
+    for option, instead in (("input", "task.data"), ("output", "hydra.run.dir")):
+        if config[option] is not None and option not in config.task:
+            raise ConfigError(f"This task takes no {option}=. Did you mean {instead}=?")
+    if config.output is not None:
+        output = user_path(config.output).resolve()
+        if output in outputs:
+            raise ConfigError(
+                f"An earlier job of this sweep has output={config.output}. Give each its own, "
+                "as in 'output=tables/${hydra:job.num}'."
+            )
+        outputs.add(output)
+
+
+def _adopt_from_table(config: DictConfig, overrides: Iterable[str]) -> None:
+    """A table brings its own model and inventory, unless the command line names them."""
+    if "builder" not in config.task or config.table is None:
+        return
+    from lmms_pl.inventory.wordnet import WordNet  # slow to import
+    from lmms_pl.senses.stored import describe
+
+    card, inventory = describe(user_path(config.table))
+    given = {override.lstrip("+").split("=")[0] for override in overrides}
+    if unused := sorted(o for o in given if o.split(".")[0] in ("corpus", "profile", "method")):
+        log.warning("The table's vectors are as stored, and not changed by %s.", ", ".join(unused))
+    if not given & {"model", "model.name"}:
+        config.model.name = card.name
+        config.model.revision = config.model.revision or card.version
+    if "model.max_length" not in given:
+        config.model.max_length = card.max_length
+    if "inventory" not in given and inventory != WordNet.NAME:
+        config.inventory = None

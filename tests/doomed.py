@@ -1,0 +1,35 @@
+"""The command line, killed with all its processes at the step that `KILL_AT` names.
+
+A step is a batch, or the flush or renaming of a file. Chunks are small, and each is saved.
+"""
+
+import os
+import signal
+from functools import partial
+from pathlib import Path
+
+from lmms_pl import cli
+from lmms_pl.building import builder, glosses
+from lmms_pl.callbacks import writers
+from lmms_pl.encoding.encoder import Encoder
+
+
+def counted(function):
+    def step(*arguments):
+        with Path(os.environ["STEPS_FILE"]).open("ab", buffering=0) as steps:  # of every process
+            steps.write(b".")
+            if steps.tell() == int(os.environ["KILL_AT"]):
+                os.killpg(0, signal.SIGKILL)
+        return function(*arguments)
+
+    return step
+
+
+writers.SECONDS_BETWEEN_SAVES = 0
+builder.Scanner = partial(builder.Scanner, chunk_words=60)
+glosses.write_chunks = partial(glosses.write_chunks, chunk_words=20)
+os.fsync, os.replace, os.rename = map(counted, (os.fsync, os.replace, os.rename))
+Encoder.forward = counted(Encoder.forward)
+
+if __name__ == "__main__":
+    cli.main()

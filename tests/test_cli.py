@@ -102,6 +102,15 @@ def test_the_quickstart_needs_only_wordnet_and_semcor(lmms, own_data):
         ("trainer.num_nodes=2", "started by torchrun"),
         ("model.name=./absent", "is not a folder"),
         ("model.max_length=2", "special tokens only"),
+        ("model=bert-bsae", "There is no model=bert-bsae. Did you mean bert-base"),
+        ("--multirun task=wsd,usn", "There is no task=usn."),
+        ("method.gloses=none", "no option method.gloses. Did you mean method.glosses?"),
+        ("glosses=none", "Did you mean method.glosses?"),
+        ("task=tag task.colum=body", "Did you mean task.column?"),
+        ("task=wsd,usm", "Add --multirun"),
+        ("input=café(1).txt", "twice"),
+        ("task=wsd task.data=x.csv", "x.csv does not exist"),
+        ("task=cache task.remove=sum", "is not one of all"),
     ],
 )
 def test_a_mistake_gets_a_message_before_any_encoding(lmms, options, message):

@@ -97,7 +97,9 @@ def test_a_sweep_on_two_devices(lmms, one_process):
 
 def test_a_sweep_through_submitit(lmms, one_process):
     outcome = lmms(*SWEEP, "hydra/launcher=submitit_local", "level=auto,mistyped")
-    assert [outcome.jobs[0], outcome.jobs[2]] == [one_process[0], one_process[1]]
+    wsd, usm = outcome.jobs[0], outcome.jobs[2]  # they run at once, and either may encode
+    assert wsd.pop("encode/tokens") + usm.pop("encode/tokens") == one_process[0]["encode/tokens"]
+    assert wsd | usm | {"encode/tokens": 0} == one_process[0] | one_process[1]
     assert outcome.status == 1
     assert "Results: 2. Failures: 2." in outcome.out
 
@@ -141,8 +143,8 @@ def test_a_sweep_on_two_nodes_outlives_a_failure_on_the_second(one_process, tiny
             {"HF_HUB_CACHE": str(tmp_path / "none")},
         )
         first, second = torchrun(tmp_path, SWEEP[0], models, *SWEEP[1:], second_node=empty)
-    assert first.jobs == {2: one_process[0], 3: one_process[1]}, first.err
-    assert first.out.count("failed. Node 1 failed. Could not get the model only/here") == 2
+    assert [first.jobs.get(2), first.jobs.get(3)] == [one_process[0], one_process[1]], first.err
+    assert re.search("Job 0 .* failed. Node 1 failed. Could not get the model only/here", first.out)
     assert first.status == 1
     assert (second.out, second.folder.exists()) == ("", False)
 

@@ -1,2 +1,3 @@
 _target_: lmms_pl.corpora.ufsac.Ufsac
 path: ???
+encoding: utf-8

@@ -7,3 +7,4 @@ task:
   builder: ${builder}
   input: ${input}
   output: ${output}
+  encoding: utf-8

@@ -13,3 +13,4 @@ task:
   context: surface  # or lemma: how the other words are
   concat_last4: false  # in place of a profile; profile=auto is the last layer
   word: null  # to plot; null is bank, or else the corpus's most frequent word
+  encoding: utf-8

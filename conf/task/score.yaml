@@ -6,3 +6,4 @@ task:
   _target_: lmms_pl.tasks.score.Score
   gold: ???
   predictions: ???
+  encoding: utf-8

@@ -2,3 +2,4 @@ _target_: lmms_pl.tasks.sid.Sid
 builder: ${builder}
 data: null  # a file in SID's format; null is a stand-in made from SemEval-2017 Task 2
 dimensions: 300  # left by truncated SVD; null keeps them all
+encoding: utf-8

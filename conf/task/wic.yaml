@@ -4,6 +4,7 @@ task:
   builder: ${builder}
   split: dev  # or train, test
   data: null  # an X.data.txt file in place of the split, with or without X.gold.txt beside it
+  encoding: utf-8
 
 # Most of WiC's sentences are WordNet's examples.
 method:

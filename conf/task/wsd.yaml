@@ -2,4 +2,4 @@ _target_: lmms_pl.tasks.wsd.Wsd
 builder: ${builder}
 # An X.data.xml, CSV or JSON Lines file, or `validation`; null is the five standard test sets.
 data: ${oc.select:experiment.data,null}
-encoding: utf-8  # of CSV and JSON Lines
+encoding: utf-8

@@ -7,9 +7,12 @@ import sys
 from contextlib import closing
 
 import hydra
+from hydra.errors import HydraException
 
 from lmms_pl.cli import jobs, sweeps
-from lmms_pl.errors import LmmsError
+from lmms_pl.cli.mistakes import explained
+from lmms_pl.encoding.worker import cause_of
+from lmms_pl.errors import ConfigError, LmmsError
 from lmms_pl.storage.folders import config_folder
 
 log = logging.getLogger(__name__)
@@ -39,12 +42,14 @@ def _launch() -> bool:
         sys.argv[1:], key=lambda a: a not in ("-m", "--multirun")
     )  # from anywhere
     launch = hydra.main(config_path=str(config_folder()), config_name="config", version_base="1.3")
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that its errors come here, and are not printed
     with closing(jobs.start_afresh()) as state:
         try:
             launch(jobs.job)()
-        except SystemExit as stop:  # a launcher's, for a job that the cluster has ended
-            if state.sweep is None or not stop.code:
-                raise
+        except HydraException as error:
+            raise ConfigError(explained(error, sys.argv[1:])) from error
+        except Exception as error:  # a launcher's, as for a job that the cluster has ended
+            log.error("Error: %s", cause_of(error))
             state.failed = True
     failures = sweeps.summarise(state.sweep) if state.sweep else 0
     return not (state.failed or failures)

@@ -12,8 +12,8 @@ from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.corpora.tabbed import gold_rows, rows
 from lmms_pl.errors import DataError
 from lmms_pl.storage.downloads import fetch
-from lmms_pl.storage.files import numbered_lines
 from lmms_pl.storage.sources import SOURCES
+from lmms_pl.storage.text import numbered_lines
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -14,6 +14,7 @@ from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.keys import listed_lemmas
 from lmms_pl.storage.cache import digest, digest_files
 from lmms_pl.storage.files import existing_file
+from lmms_pl.storage.text import UTF8, Encoding
 
 
 @dataclass(kw_only=True)
@@ -85,9 +86,15 @@ class Corpus(ABC):
 
 @dataclass
 class FileCorpus(Corpus):
-    """A corpus that is named by the path of one file."""
+    """A corpus that is named by the path of one file.
+
+    Args:
+        group: of the options that name it, for messages.
+    """
 
     path: Path
+    encoding: str = UTF8.name
+    group: str = field(default="corpus", kw_only=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -99,3 +106,12 @@ class FileCorpus(Corpus):
 
     def files(self) -> list[Path]:
         return [self.path]
+
+    @property
+    def read_as(self) -> Encoding:
+        return Encoding(str(self.encoding), f"{self.group}.encoding")
+
+    @cached_property
+    def fingerprint(self) -> str:
+        content = super().fingerprint
+        return content if self.encoding == UTF8.name else digest([content, self.encoding])

@@ -41,7 +41,7 @@ class CoSimLex(FileCorpus):
 
     def _records(self) -> Iterator[tuple[Row, dict[str, str]]]:
         columns: list[str] = []
-        for row in rows(self.path, len(_COLUMNS)):
+        for row in rows(self.path, self.read_as, len(_COLUMNS)):
             if not columns:
                 columns = [name.lower() for name in row.fields]
                 if missing := [name for name in _COLUMNS if name not in columns]:

@@ -5,20 +5,20 @@ from pathlib import Path
 
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.keys import normal_key
-from lmms_pl.storage.files import numbered_lines
+from lmms_pl.storage.text import UTF8, Encoding, numbered_lines
 
 
-def key_lines(path: Path) -> Iterator[tuple[int, str, tuple[str, ...]]]:
+def key_lines(path: Path, encoding: Encoding) -> Iterator[tuple[int, str, tuple[str, ...]]]:
     """Each line's number, id and distinct keys."""
-    for number, line in numbered_lines(path):
+    for number, line in numbered_lines(path, encoding):
         instance, *keys = line.split()
         yield number, instance, tuple(dict.fromkeys(map(normal_key, keys)))
 
 
-def read_keys(path: Path) -> dict[str, tuple[str, ...]]:
+def read_keys(path: Path, encoding: Encoding = UTF8) -> dict[str, tuple[str, ...]]:
     """The keys of each instance. An id with no key after it is passed over."""
     answers: dict[str, tuple[str, ...]] = {}
-    for number, instance, keys in key_lines(path):
+    for number, instance, keys in key_lines(path, encoding):
         if instance in answers:
             raise repeated_id(path, number, instance)
         answers[instance] = keys

@@ -9,8 +9,8 @@ from lmms_pl.corpora.xml import attribute, elements
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.keys import normal_key, normal_lemma, pos_of_tag
 from lmms_pl.storage.downloads import fetch
-from lmms_pl.storage.files import numbered_lines
 from lmms_pl.storage.sources import SOURCES
+from lmms_pl.storage.text import numbered_lines
 
 _BREAKS = ("SENTENCE_BREAK", "PARAGRAPH_BREAK")
 

@@ -20,9 +20,8 @@ from lmms_pl.inventory.keys import (
     normal_word,
 )
 from lmms_pl.inventory.morphology import base_forms, lemmas_of
-from lmms_pl.storage.cache import digest, digest_files
-from lmms_pl.storage.files import text_lines
 from lmms_pl.storage.records import Record, records
+from lmms_pl.storage.text import text_lines
 
 log = logging.getLogger(__name__)
 
@@ -42,24 +41,18 @@ class OwnCorpus(FileCorpus):
         labelled: rows must have a sense. Otherwise all of them may, or none.
     """
 
-    encoding: str = "utf-8"
     labelled: bool = True
     inventory: Inventory | None = field(default=None, repr=False)
 
     def rows(self) -> Iterator[Record]:
-        option = "corpus.encoding" if self.labelled else "task.encoding"
         required = ("text", "target", "sense") if self.labelled else ("text", "target")
-        return records(text_lines(self.path, self.encoding, option), self.path, required)
+        return records(text_lines(self.path, self.read_as), self.path, required)
 
     @cached_property
     def has_own_labels(self) -> bool:
         """Whether most of its senses are not spelled as WordNet's are."""
         kinds = Counter(is_wordnet_label(s) for row in self.rows() for s in row.words("sense"))
         return kinds[False] > kinds[True]
-
-    @cached_property
-    def fingerprint(self) -> str:
-        return digest(["own", self.encoding, digest_files([self.path])])
 
     def against(self, inventory: Inventory) -> Self:
         return replace(self, inventory=inventory)

@@ -12,6 +12,7 @@ from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.corpora.xml import Element, attribute, elements
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.keys import normal_lemma, pos_of_tag
+from lmms_pl.storage.text import Encoding
 
 
 class Raganato(FileCorpus):
@@ -25,8 +26,8 @@ class Raganato(FileCorpus):
         return [self.path, *filter(Path.exists, [self.gold_path])]
 
     def read(self) -> Iterator[Sentence]:
-        with closing(_Gold(self.gold_path, self.path)) as gold:
-            texts = groupby(elements(self.path, "sentence"), key=Element.getparent)
+        with closing(_Gold(self.gold_path, self.path, self.read_as)) as gold:
+            texts = groupby(elements(self.path, "sentence", self.read_as), key=Element.getparent)
             for number, (text, sentences) in enumerate(texts):
                 document = f"d{number:03}" if text is None else text.get("id", f"d{number:03}")
                 for position, element in enumerate(sentences):
@@ -51,13 +52,13 @@ class _Gold:
     The lines wait in a temporary database on disk, so memory does not grow with the corpus.
     """
 
-    def __init__(self, path: Path, data: Path) -> None:
+    def __init__(self, path: Path, data: Path, encoding: Encoding) -> None:
         self.path, self.data, self.given = path, data, path.exists()
         self.db = sqlite3.connect("")
         self.close = self.db.close
         self.db.execute("CREATE TABLE gold (id TEXT PRIMARY KEY, line INTEGER, keys TEXT)")
         self.db.execute("CREATE TABLE taken (id TEXT PRIMARY KEY)")
-        for line, instance, keys in key_lines(path) if self.given else ():
+        for line, instance, keys in key_lines(path, encoding) if self.given else ():
             try:
                 self.db.execute("INSERT INTO gold VALUES (?,?,?)", (instance, line, " ".join(keys)))
             except sqlite3.IntegrityError:

@@ -15,7 +15,7 @@ class ScwsPairs(FileCorpus):
     """Each pair is two sentences, with one target each."""
 
     def read(self) -> Iterator[Sentence]:
-        for row in rows(self.path, _FIELDS):
+        for row in rows(self.path, self.read_as, _FIELDS):
             words, tags, texts = row.fields[1:5:2], row.fields[2:5:2], row.fields[5:7]
             for word, tag, text in zip(words, tags, texts, strict=True):
                 sentence = row.marked(text, "b", count=1)
@@ -24,4 +24,6 @@ class ScwsPairs(FileCorpus):
                 yield sentence
 
     def ratings(self) -> list[float]:
-        return [row.number(row.fields[_FIELDS - 1]) for row in rows(self.path, _FIELDS)]
+        return [
+            row.number(row.fields[_FIELDS - 1]) for row in rows(self.path, self.read_as, _FIELDS)
+        ]

@@ -18,8 +18,8 @@ from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.keys import normal_lemma, pos_of_tag
 from lmms_pl.storage.downloads import fetch
-from lmms_pl.storage.files import numbered_lines
 from lmms_pl.storage.sources import SOURCES
+from lmms_pl.storage.text import numbered_lines
 
 _ELEMENT = re.compile(
     r'<lexelt item="(?P<item>[^"]+)"'

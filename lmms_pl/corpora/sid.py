@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lmms_pl.corpora.tabbed import Row, gold_rows, rows
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.storage.text import UTF8, Encoding
 
 
 class RatedPair(NamedTuple):
@@ -13,10 +14,10 @@ class RatedPair(NamedTuple):
     synsets: list[list[int]]  # of each word; none where the inventory lacks it
 
 
-def read_sid(path: Path, inventory: Inventory) -> list[RatedPair]:
+def read_sid(path: Path, inventory: Inventory, encoding: Encoding = UTF8) -> list[RatedPair]:
     """Two words, a rating, two BabelNet ids and two `;`-separated lists of synsets on each line."""
     pairs = []
-    for number, row in enumerate(rows(path, 3, 7)):
+    for number, row in enumerate(rows(path, encoding, 3, 7)):
         _, _, rating, _, _, left, right, *_ = *row.fields, *[""] * 4
         is_header = number == 0 and not any(map(str.isdigit, rating)) and "." not in left + right
         if not is_header:
@@ -32,8 +33,8 @@ def read_semeval2017(folder: Path, inventory: Inventory) -> list[RatedPair]:
         return [int(inventory.synset_of[sense]) for sense in inventory.candidates(word, "noun")]
 
     data = folder / "en.test.data.txt"
-    lines = list(rows(data, 2, 2))
-    gold = gold_rows(folder / "en.test.gold.txt", data, len(lines))
+    lines = list(rows(data, UTF8, 2, 2))
+    gold = gold_rows(folder / "en.test.gold.txt", UTF8, data, len(lines))
     return [
         RatedPair(row.line, answer.number(answer.fields[0]), [*map(synsets, row.fields)])
         for row, answer in zip(lines, gold, strict=True)

@@ -9,7 +9,7 @@ from lmms_pl.corpora.marked import marked_sentence
 from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.keys import pos_of_tag
-from lmms_pl.storage.files import numbered_lines, parse_number
+from lmms_pl.storage.text import Encoding, numbered_lines, parse_number
 
 # Benchmarks leave quotation marks bare, which a CSV reader would take for quoting. A spreadsheet
 # that saves one wraps each field that has any, and doubles them. A bare mark is a token by itself.
@@ -51,9 +51,9 @@ class Row(NamedTuple):
         return sentence
 
 
-def rows(path: Path, fewest: int, most: int | None = None) -> Iterator[Row]:
+def rows(path: Path, encoding: Encoding, fewest: int, most: int | None = None) -> Iterator[Row]:
     """Lines with `fewest` to `most` fields. Empty fields at the end of a line do not count."""
-    for line, text in numbered_lines(path):
+    for line, text in numbered_lines(path, encoding):
         row = Row(path, line, [_unquoted(field.strip()) for field in text.split("\t")])
         if not fewest <= len(row.fields) <= (most or len(row.fields)):
             expected = most or f"at least {fewest}"
@@ -61,9 +61,9 @@ def rows(path: Path, fewest: int, most: int | None = None) -> Iterator[Row]:
         yield row
 
 
-def gold_rows(path: Path, data: Path, instances: int) -> list[Row]:
+def gold_rows(path: Path, encoding: Encoding, data: Path, instances: int) -> list[Row]:
     """A file with one answer on each line, for the same line of its data file."""
-    gold = list(rows(path, 1, 1))
+    gold = list(rows(path, encoding, 1, 1))
     if len(gold) != instances:
         raise DataError(f"{path} has {len(gold):,} lines, but {data} has {instances:,}.")
     return gold

@@ -14,7 +14,7 @@ class Ufsac(FileCorpus):
     """A word is a target if it has a `wn30_key`. Ids are made from places, as UFSAC's repeat."""
 
     def read(self) -> Iterator[Sentence]:
-        documents = groupby(elements(self.path, "sentence"), key=_document)
+        documents = groupby(elements(self.path, "sentence", self.read_as), key=_document)
         for number, (_, sentences) in enumerate(documents):
             for position, element in enumerate(sentences):
                 sentence = Sentence(f"d{number:03}", position)

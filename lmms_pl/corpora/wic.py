@@ -19,7 +19,7 @@ class WicPairs(FileCorpus):
         return self.path.with_name(f"{self.name}.gold.txt")
 
     def read(self) -> Iterator[Sentence]:
-        for row in rows(self.path, 5, 5):
+        for row in rows(self.path, self.read_as, 5, 5):
             lemma, tag, indices, *texts = row.fields
             target = Target(0, 0, lemma=normal_lemma(lemma), pos=row.pos(tag))
             if indices.count("-") != 1:
@@ -32,7 +32,7 @@ class WicPairs(FileCorpus):
         if not self.gold_path.exists():
             return None
         labels = []
-        for row in gold_rows(self.gold_path, self.path, len(list(self.read())) // 2):
+        for row in gold_rows(self.gold_path, self.read_as, self.path, len(list(self.read())) // 2):
             if (label := _LABELS.get(row.fields[0].lower())) is None:
                 raise row.error(f"{row.fields[0][:40]!r} is neither T nor F")
             labels.append(label)

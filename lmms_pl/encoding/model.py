@@ -125,7 +125,7 @@ class Model:
         """Of an encoder-decoder, the encoder alone."""
         if self._is_transformer_xl():
             return TransformerXl(self._load(transformers.AutoModel, dtype=torch.float32))
-        with _no_loading_bar():
+        with _quiet_loading():
             network, report = self._load(
                 transformers.AutoModel, dtype=dtype, output_loading_info=True
             )
@@ -194,11 +194,15 @@ def _has_text_encoder(network: Any) -> bool:
 
 
 @contextmanager
-def _no_loading_bar() -> Iterator[None]:
-    """Hides the bar that transformers 5 shows for reading weights, but not that for downloads."""
-    set_hook = getattr(transformers.utils.logging, "set_tqdm_hook", lambda hook: None)
+def _quiet_loading() -> Iterator[None]:
+    """Hides the report of unused weights and the bar for reading them, but not a download's."""
+    theirs = transformers.utils.logging
+    verbosity = theirs.get_verbosity()
+    theirs.set_verbosity_error()
+    set_hook = getattr(theirs, "set_tqdm_hook", lambda hook: None)
     previous = set_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
     try:
         yield
     finally:
         set_hook(previous)
+        theirs.set_verbosity(verbosity)

@@ -7,8 +7,9 @@ from pathlib import Path
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.keys import normal_word, pos_of_tag
 from lmms_pl.inventory.own import Entry, OwnInventory
-from lmms_pl.storage.files import existing_file, text_lines
+from lmms_pl.storage.files import existing_file
 from lmms_pl.storage.records import Record, records
+from lmms_pl.storage.text import Encoding, text_lines
 
 
 @dataclass
@@ -26,7 +27,7 @@ class Glossary(OwnInventory):
         return self.path.name
 
     def entries(self, wordnet: Inventory) -> list[Entry]:
-        lines = text_lines(self.path, self.encoding, "inventory.encoding")
+        lines = text_lines(self.path, Encoding(self.encoding, "inventory.encoding"))
         rows: dict[str, Record] = {}
         for row in records(lines, self.path, ("sense", "lemmas", "definition")):
             if (first := rows.setdefault(row.word("sense"), row)) is not row:

@@ -17,12 +17,13 @@ from lmms_pl.errors import DataError
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.keys import normal_key
 from lmms_pl.senses.propagation import Origin
-from lmms_pl.storage.files import numbered_lines, parse_number
+from lmms_pl.storage.text import UTF8, Encoding, numbered_lines, parse_number
 
 log = logging.getLogger(__name__)
 
 # A vector this near unit length is one that float16 has rounded, and is kept bit for bit.
 _ROUNDING = 1e-3
+_LONGEST_LABEL = 10_000
 
 
 class Entry(NamedTuple):
@@ -41,13 +42,15 @@ class Imported(NamedTuple):
         return origins.masked_fill_(~self.vectors.any(dim=1).bool(), Origin.NONE)
 
 
-def import_vectors(path: Path, inventory: Inventory, dimension: int, model: str) -> Imported:
+def import_vectors(
+    path: Path, inventory: Inventory, dimension: int, model: str, encoding: Encoding = UTF8
+) -> Imported:
     """The first label that the inventory knows tells whether the file has senses or synsets."""
     found: Imported | None = None
     seen: set[int] = set()
     unknown: list[str] = []
     width = 0
-    for place, label, vector in _entries(path):
+    for place, label, vector in _entries(path, encoding):
         width = width or _checked_width(path, len(vector), dimension, model)
         if len(vector) != width:
             raise DataError(f"{path}, {place}: {len(vector)} numbers, where others have {width}.")
@@ -96,14 +99,14 @@ def _unit(vector: NDArray[np.floating], place: str) -> NDArray[np.floating]:
     return vector / length if length and abs(length - 1) > _ROUNDING else vector
 
 
-def _entries(path: Path) -> Iterator[Entry]:
-    reader = {".npz": _npz, ".bin": _word2vec_binary}.get(path.suffix.lower(), _text)
-    return reader(path)
+def _entries(path: Path, encoding: Encoding) -> Iterator[Entry]:
+    binary = {".npz": _npz, ".bin": _word2vec_binary}.get(path.suffix.lower())
+    return binary(path) if binary else _text(path, encoding)
 
 
-def _text(path: Path) -> Iterator[Entry]:
+def _text(path: Path, encoding: Encoding) -> Iterator[Entry]:
     """A label and its numbers on each line, with or without word2vec's header."""
-    lines = numbered_lines(path)
+    lines = numbered_lines(path, encoding)
     first = next(lines, None)
     if first is None:
         return
@@ -127,10 +130,14 @@ def _word2vec_binary(path: Path) -> Iterator[Entry]:
         if not header:
             raise DataError(f"{path} lacks word2vec's first line: a count and a dimension.")
         count, width = header
+        if 4 * width > path.stat().st_size:
+            raise DataError(f"{path} is cut short, at vector 1 of {count:,}.")
         for number in range(1, count + 1):
             label = bytearray()
             while (byte := file.read(1)) not in (b" ", b""):
                 label += byte
+                if len(label) > _LONGEST_LABEL:
+                    raise DataError(f"{path}, vector {number:,}: it does not start with a label.")
             if len(data := file.read(4 * width)) < 4 * width:
                 raise DataError(f"{path} is cut short, at vector {number:,} of {count:,}.")
             text = label.decode(errors="replace").strip()

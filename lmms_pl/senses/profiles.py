@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from lmms_pl.errors import ConfigError, DataError, check_choice
-from lmms_pl.storage.files import numbered_lines, parse_number
 from lmms_pl.storage.folders import user_path
+from lmms_pl.storage.text import numbered_lines, parse_number
 
 # The two probes, each with the temperature that the paper recommends for its scores.
 TEMPERATURES = {"wsd": 0.005, "usm": 0.1}

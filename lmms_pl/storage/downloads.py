@@ -7,8 +7,10 @@ import tarfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from time import sleep
 
 import pooch
+import requests
 from filelock import FileLock
 
 from lmms_pl.errors import DownloadError
@@ -17,6 +19,8 @@ from lmms_pl.storage.folders import data_folders, download_folder
 from lmms_pl.storage.sources import Source
 
 log = logging.getLogger(__name__)
+
+_PAUSES = (1, 4)  # in seconds
 
 
 def locate(source: Source) -> Path | None:
@@ -64,9 +68,7 @@ def _download(source: Source, folder: Path) -> None:
     pooch.get_logger().setLevel(logging.WARNING)
     with staged(folder) as draft:
         draft.mkdir()
-        file = pooch.retrieve(
-            source.url, source.checksum, "download", draft.parent, progressbar=sys.stderr.isatty()
-        )
+        file = _retrieve(source, draft.parent)
         unpacked = draft.with_name("unpacked")
         if source.url.endswith(".zip"):
             with zipfile.ZipFile(file) as zipped:
@@ -75,9 +77,28 @@ def _download(source: Source, folder: Path) -> None:
             with tarfile.open(file, "r:gz") as tarred:
                 tarred.extractall(unpacked, filter="data")
         else:
+            if file.read_bytes().lstrip().lower().startswith((b"<!doctype html", b"<html")):
+                raise ValueError("the server sent a web page")
             unpacked.mkdir()
-            Path(file).rename(unpacked / source.landmarks[0])
+            file.rename(unpacked / source.landmarks[0])
         _take(unpacked, source.landmarks, draft)
+
+
+def _retrieve(source: Source, folder: Path) -> Path:
+    """It tries again after a transfer that was cut, or a server's passing fault."""
+    for pause in (*_PAUSES, None):
+        try:
+            bar = sys.stderr.isatty()
+            return Path(
+                pooch.retrieve(source.url, source.checksum, "download", folder, progressbar=bar)
+            )
+        except requests.RequestException as error:
+            status = 500 if error.response is None else error.response.status_code
+            if pause is None or (status < 500 and status != 429):
+                raise
+            log.info("%s. Trying again.", _cause(error))
+            sleep(pause)
+    raise AssertionError("the last attempt returns or raises")
 
 
 def _take(unpacked: Path, landmarks: tuple[str, ...], folder: Path) -> None:

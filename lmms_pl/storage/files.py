@@ -1,10 +1,8 @@
-"""Reading users' text files, and writing files whole or not at all."""
+"""Writing files whole or not at all."""
 
 import json
-import math
 import os
 import shutil
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,8 +10,6 @@ from typing import Any
 
 from lmms_pl.errors import ConfigError, DataError
 from lmms_pl.storage.folders import user_path
-
-_FLOAT32_MAX = 3.4e38
 
 
 @contextmanager
@@ -73,47 +69,9 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines of a text file that are not blank, stripped, with their line numbers."""
-    try:
-        with path.open(encoding="utf-8-sig") as lines:
-            yield from ((n, line.strip()) for n, line in enumerate(lines, 1) if line.strip())
-    except UnicodeDecodeError as error:
-        raise DataError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except OSError as error:
-        raise DataError(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def text_lines(path: Path | None, encoding: str, option: str) -> Iterator[str]:
-    """Every line of a file, or of standard input, with its ending. `option` sets the encoding."""
-    name = path or "Standard input"
-    try:
-        source = path or sys.stdin.fileno()
-        with open(source, encoding=str(encoding), newline="", closefd=bool(path)) as lines:
-            yield from (line.removeprefix("\ufeff") for line in lines)
-    except UnicodeError as error:
-        raise DataError(
-            f"{name} is not {encoding} text. Name its encoding, as in {option}=cp1252 or utf-16."
-        ) from error
-    except LookupError as error:
-        raise ConfigError(f"{option}={encoding} is not an encoding such as cp1252.") from error
-    except OSError as error:
-        raise DataError(f"Cannot read {name}: {error.strerror}.") from error
-
-
 def existing_file(typed: object) -> Path:
     path = user_path(typed)
     if not path.is_file():
         cause = "is a folder, not a file" if path.is_dir() else "does not exist"
         raise DataError(f"{path} {cause}.")
     return path
-
-
-def parse_number(text: str, path: Path, line: int) -> float:
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not abs(number) < _FLOAT32_MAX:
-        raise DataError(f"{path}, line {line}: {text[:40]!r} is not a number such as 0.25.")
-    return number

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lmms_pl.errors import DataError
+from lmms_pl.storage.text import LONGEST
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 
@@ -16,7 +17,6 @@ _HEADER_LINES = 30
 _DELIMITERS = ",;\t"
 # With one column there is nothing to part, and a spreadsheet leaves the other delimiters bare.
 _NO_DELIMITER = "\x1f"
-_LONGEST_FIELD = 2**30
 
 
 class Record(NamedTuple):
@@ -77,7 +77,9 @@ def _objects(
         record = Record(source, number, {})
         try:
             value = json.loads(line, parse_int=str, parse_float=str, strict=False)
-        except (ValueError, RecursionError):
+        except RecursionError:
+            raise record.error("it is nested too deeply") from None
+        except ValueError:
             value = None
         if not isinstance(value, dict):
             raise record.error("this is not a whole JSON object, as JSON Lines has on each line")
@@ -92,7 +94,7 @@ def _rows(
     top: list[str], rest: Iterator[str], source: Path | str, required: Sequence[str]
 ) -> Iterator[Record]:
     above, delimiter, header = _header(top, source, required)
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST))
     reader = csv.reader(
         chain(top[above:], rest),
         delimiter=delimiter if len(header) > 1 else _NO_DELIMITER,
@@ -111,6 +113,10 @@ def _rows(
                 yield record._replace(fields=dict(zip(header, row, strict=False)))
             record = Record(source, above + reader.line_num + 1, {})
     except csv.Error as error:
+        if "limit" in str(error):
+            raise record.error(
+                f"a field is over {LONGEST:,} characters. Close its quote"
+            ) from error
         raise record.error(
             "a quoted field does not end at its closing quote. In one, write a quote twice"
         ) from error

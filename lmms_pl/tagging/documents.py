@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lmms_pl.errors import DataError
-from lmms_pl.storage.files import text_lines
 from lmms_pl.storage.records import SUFFIXES, MissingFieldError, records
+from lmms_pl.storage.text import Encoding, text_lines
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ class Documents:
 
     def _read(self, file: Path | None) -> Iterator[Document]:
         source = file.as_posix() if file else "-"
-        lines = text_lines(file, self.encoding, f"{self.group}.encoding")
+        lines = text_lines(file, Encoding(self.encoding, f"{self.group}.encoding"))
         asked = self.column is not None and file == self.path
         if asked or (file and file.suffix.lower() in SUFFIXES):
             column = "text" if self.column is None else str(self.column).strip().lower()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from lmms_pl.corpora.chunks import Chunks
@@ -43,8 +44,8 @@ class AllWords(ModelTask):
         if self.data is None:
             return self.builder.scanner.test(all_test_sets())
         path = Path(str(self.data))
-        own = OwnCorpus(path, self.encoding, labelled=False) if self._in_rows else None
-        return self.builder.scanner.test(own or Raganato(path))
+        kind = partial(OwnCorpus, labelled=False) if self._in_rows else Raganato
+        return self.builder.scanner.test(kind(path, self.encoding, group="task"))
 
     @property
     def _in_rows(self) -> bool:

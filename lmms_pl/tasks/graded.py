@@ -33,6 +33,7 @@ class Graded(ModelTask):
 
     data: Path | None = None
     senses: str = "match"
+    encoding: str = "utf-8"
 
     purpose = "wsd"
 

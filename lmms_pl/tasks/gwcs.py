@@ -14,7 +14,8 @@ class Gwcs(Graded):
     """Subtask 1 is the change in similarity from one context to the other; 2 is the similarity."""
 
     def evaluate(self) -> Result:
-        corpus = CoSimLex(self.data or fetch(SOURCES["cosimlex"]) / "cosimlex_en.csv")
+        path = self.data or fetch(SOURCES["cosimlex"]) / "cosimlex_en.csv"
+        corpus = CoSimLex(path, self.encoding, group="task")
         ratings, chunks = corpus.ratings(), self.builder.scanner.as_given(corpus)
         table = self.builder.table("wsd")
         similarities = self.similarities(chunks, table)

@@ -11,6 +11,7 @@ from lmms_pl.reporting.result import Result
 from lmms_pl.senses.importing import import_vectors
 from lmms_pl.senses.table import SenseTable
 from lmms_pl.storage.folders import user_path
+from lmms_pl.storage.text import Encoding
 from lmms_pl.tasks.embed import Embed
 
 
@@ -23,6 +24,7 @@ class Import(Embed):
     """
 
     input: Path
+    encoding: str = "utf-8"
 
     def __post_init__(self) -> None:
         check_given(input=self.input, output=self.output)
@@ -41,7 +43,8 @@ class Import(Embed):
 
     def make(self) -> tuple[SenseTable, dict[str, str]]:
         builder, inventory, path = self.builder, self.builder.inventory, user_path(self.input)
-        found = import_vectors(path, inventory, builder.model.dimension, builder.model.short_name)
+        model, encoding = builder.model, Encoding(self.encoding, "task.encoding")
+        found = import_vectors(path, inventory, model.dimension, model.short_name, encoding)
         annotated = builder.annotated()
         if found.level == "synset":
             annotated = inventory.synset_of[annotated].tolist()

@@ -38,6 +38,7 @@ class Knn(ModelTask):
     context: str = "surface"
     concat_last4: bool = False
     word: str | None = None
+    encoding: str = "utf-8"
 
     def __post_init__(self) -> None:
         for k in self.ks:
@@ -108,9 +109,11 @@ class Knn(ModelTask):
         if self.data is None:
             return replace(corpus.test_set() or all_test_sets(), lemmas=corpus.lemmas)
         if Path(str(self.data)).suffix.lower() in SUFFIXES:
-            return OwnCorpus(self.data, labelled=False, lemmas=corpus.lemmas)
+            return OwnCorpus(
+                self.data, self.encoding, labelled=False, group="task", lemmas=corpus.lemmas
+            )
         kind = Raganato if str(self.data).endswith(".data.xml") else Ufsac
-        return kind(self.data, lemmas=corpus.lemmas)
+        return kind(self.data, self.encoding, group="task", lemmas=corpus.lemmas)
 
     def _scanned(self, corpus: Corpus, target: str, context: str) -> Chunks:
         reworded = Reworded(corpus, self.builder.inventory, target == "lemma", context == "lemma")

@@ -8,6 +8,7 @@ from lmms_pl.errors import DataError
 from lmms_pl.metrics.f1 import SenseF1
 from lmms_pl.reporting.result import Result, Table
 from lmms_pl.storage.folders import user_path
+from lmms_pl.storage.text import Encoding
 from lmms_pl.tasks.task import Task
 
 
@@ -15,9 +16,11 @@ from lmms_pl.tasks.task import Task
 class Score(Task):
     gold: Path
     predictions: Path
+    encoding: str = "utf-8"
 
     def run(self) -> Result:
-        gold, answers = read_keys(user_path(self.gold)), read_keys(user_path(self.predictions))
+        encoding = Encoding(self.encoding, "task.encoding")
+        gold, answers = (read_keys(user_path(p), encoding) for p in (self.gold, self.predictions))
         answered = len(gold.keys() & answers.keys())
         if not answered:
             raise DataError(

@@ -15,7 +15,8 @@ from lmms_pl.tasks.graded import Graded
 
 class Scws(Graded):
     def evaluate(self) -> Result:
-        corpus = ScwsPairs(self.data or fetch(SOURCES["scws"]) / "ratings.txt")
+        path = self.data or fetch(SOURCES["scws"]) / "ratings.txt"
+        corpus = ScwsPairs(path, self.encoding, group="task")
         ratings, chunks = torch.tensor(corpus.ratings()), self.builder.scanner.as_given(corpus)
         table = self.builder.table("wsd")
         similarities = self.similarities(chunks, table)

@@ -17,6 +17,7 @@ from lmms_pl.senses.table import BLOCK_ROWS, SenseTable
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.sources import SOURCES
+from lmms_pl.storage.text import Encoding
 from lmms_pl.tasks.task import ModelTask
 
 
@@ -31,6 +32,7 @@ class Sid(ModelTask):
 
     data: Path | None = None
     dimensions: int | None = 300
+    encoding: str = "utf-8"
 
     purpose = "usm"
 
@@ -66,7 +68,8 @@ class Sid(ModelTask):
 
     def _read(self) -> list[RatedPair]:
         if self.data:
-            return read_sid(user_path(self.data), self.builder.inventory)
+            encoding = Encoding(self.encoding, "task.encoding")
+            return read_sid(user_path(self.data), self.builder.inventory, encoding)
         return read_semeval2017(fetch(SOURCES["semeval2017"]), self.builder.inventory)
 
     def _covered(self, listed: list[RatedPair], table: SenseTable) -> list[RatedPair]:

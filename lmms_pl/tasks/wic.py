@@ -21,6 +21,7 @@ class Wic(ModelTask):
 
     split: str = "dev"
     data: Path | None = None
+    encoding: str = "utf-8"
 
     purpose = "wsd"
 
@@ -29,7 +30,7 @@ class Wic(ModelTask):
 
     def evaluate(self) -> Result:
         split = f"{self.split}/{self.split}.data.txt"
-        pairs = WicPairs(self.data or fetch(SOURCES["wic"]) / split)
+        pairs = WicPairs(self.data or fetch(SOURCES["wic"]) / split, self.encoding, group="task")
         gold, chunks = pairs.gold(), self.builder.scanner.as_given(pairs)
         table, _, senses, _ = disambiguate(self.builder, chunks)
         inventory = table.inventory

@@ -9,7 +9,20 @@ from typing import NamedTuple
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.tagging.analysis import Token
 from lmms_pl.tagging.expressions import Expressions, heads, hyphenated
-from lmms_pl.tagging.readings import Doubts, Odds, left_alone, word_senses
+from lmms_pl.tagging.readings import (
+    Doubts,
+    Odds,
+    is_function_word,
+    lacks_capitals,
+    left_alone,
+    word_senses,
+)
+
+# What an expression can be, by the part of speech of its head, unless that is a verb.
+_PARTS_BY_HEAD = {
+    **dict.fromkeys(("NOUN", "PROPN", "X"), ("noun", "adj", "adv")),
+    **dict.fromkeys(("ADJ", "ADP", "ADV", "DET", "SCONJ"), ("adj", "adv")),
+}
 
 
 class Mention(NamedTuple):
@@ -47,13 +60,33 @@ class Finder:
         return dict.fromkeys(self._expressions.at(tokens, start).get(end, ()), 0.0)
 
     def _expressions_at(self, tokens: Sequence[Token], start: int) -> Iterator[Mention]:
+        """A user's own terms, and words with hyphens, need no more evidence than their spelling."""
+        inventory, odds = self.inventory, self.odds
         for end, senses in self._expressions.at(tokens, start).items():
-            tops = heads(tokens, start, end) or [start]
-            doubts = dict.fromkeys(senses, 0.0)
-            if hyphenated(tokens[start:end]) or not self.inventory.is_wordnet:
+            words = tokens[start:end]
+            doubts = {s: odds.capitals * lacks_capitals(words, s, inventory) for s in senses}
+            if hyphenated(words) or not inventory.is_wordnet:
                 yield Mention(start, end, doubts, start)
-            else:
-                yield Mention(start, end, doubts, tops[-1], self.odds.expression)
+            elif not all(is_function_word(tokens, place) for place in range(start, end)):
+                yield self._phrase(tokens, Mention(start, end, doubts, start))
+
+    def _phrase(self, tokens: Sequence[Token], mention: Mention) -> Mention:
+        """With only the senses whose part of speech the parse allows."""
+        start, end, doubts, *_ = mention
+        *others, head = heads(tokens, start, end) or [start]
+        parts = _PARTS_BY_HEAD.get(tokens[head].pos, ())
+        particle = tokens[end - 1].dependency == "prt"
+        if particle or tokens[head].pos in ("VERB", "AUX"):
+            parts = () if others else ("verb",)
+        pos_of = {s: self.inventory.pos(self.inventory.synset_of[s]) for s in doubts}
+        doubts = {sense: doubt for sense, doubt in doubts.items() if pos_of[sense] in parts}
+        compound = particle or any(pos_of[sense] == "noun" for sense in doubts)
+        favour = self.odds.compound if compound else self.odds.expression
+        # Where the head has no sense, as in `at home`, it is weighed against a word that has.
+        worded = (p for p in (head, *range(start, end)[::-1]) if not is_function_word(tokens, p))
+        return Mention(
+            start, end, doubts, next(worded), favour - self.odds.scattered * bool(others)
+        )
 
     def _wanted(self, mention: Mention) -> Mention:
         if self._senses is None:

@@ -23,13 +23,14 @@ _BEFORE_AN_INFINITIVE = ("have", "has", "had", "having", "going")
 class Odds:
     """In logits. Chosen on development data, which `benchmarks.plain_text` scores."""
 
-    other_lemma: float = 1.0  # against a lemma that is not spaCy's
-    other_pos: float = 3.0
+    other_lemma: float = 1.5  # against a lemma that is not spaCy's
+    other_pos: float = 2.0
     participle: float = 1.0  # in place of that, between a participle and an adjective
     capitals: float = 3.0  # against a name, for a word in lower case
-    parted: float = 2.0  # against a verb alone, if with its distant particle it is a lemma
-    expression: float = 0.0  # for an expression, against its head word alone
-    compound: float = 0.0  # in place of that, for a noun
+    parted: float = 3.0  # against a verb alone, if with its distant particle it is a lemma
+    expression: float = 1.0  # for an expression, against its head word alone
+    compound: float = 2.0  # in place of that, for a noun, or a verb with its particle
+    scattered: float = 2.0  # against either, if spaCy does not parse it as one phrase
 
 
 def left_alone(tokens: Sequence[Token], place: int, inventory: Inventory) -> bool:
@@ -70,9 +71,15 @@ def word_senses(tokens: Sequence[Token], place: int, inventory: Inventory, odds:
     doubts: Doubts = {}
     for lemma, pos, doubt in sorted(readings, key=lambda reading: reading[2]):
         for sense in inventory.candidates(lemma, pos):
-            name = token.text.islower() and not inventory.lemmas[sense].islower()
-            doubts.setdefault(sense, doubt + name * odds.capitals)
+            doubts.setdefault(
+                sense, doubt + odds.capitals * lacks_capitals([token], sense, inventory)
+            )
     return doubts
+
+
+def lacks_capitals(tokens: Sequence[Token], sense: int, inventory: Inventory) -> bool:
+    lemma = inventory.lemmas[sense]
+    return lemma != lemma.lower() and "".join(token.text for token in tokens).islower()
 
 
 def _readings(token: Token, inventory: Inventory, odds: Odds) -> Iterator[tuple[str, str, float]]:

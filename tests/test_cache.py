@@ -1,9 +1,11 @@
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lmms_pl.storage.cache import Cache
+from lmms_pl.storage.cache import Cache, lock_of
 from lmms_pl.storage.files import staged, write_text
 
 
@@ -51,3 +53,39 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     with pytest.raises(OSError, match="disk full"):
         write_half()
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["old"]
+
+
+def test_a_folder_with_a_like_name_is_left_alone(tmp_path):
+    write_text(tmp_path / "out.partial/mine", "mine")
+    write_text(tmp_path / "out", "ours")
+    assert (tmp_path / "out.partial/mine").read_text() == "mine"
+
+
+def test_a_dead_runs_lock_blocks_nobody():
+    code = "import os; from lmms_pl.storage.cache import Cache\n"
+    code += "Cache().entry('kind', {}, lambda f: ((f / 'half').touch(), os._exit(9)))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 9
+    assert not (Cache().entry("kind", {}, lambda folder: None) / "half").exists()
+
+
+def test_the_cache_task_lists_and_removes(lmms):
+    first, root = lmms(), Cache().root
+    write_text(root / "v1/sums/my notes/a.txt", "mine")
+    listed = lmms("task=cache")
+    seals = list(root.rglob("seal.json"))
+    files = [file for seal in seals for file in seal.parent.rglob("*") if file.is_file()]
+    assert listed.metrics == {
+        "cache/entries": len(seals),
+        "cache/bytes": sum(file.stat().st_size for file in files),
+    }
+    (sums,), (inventory,) = Cache().entries("sums"), Cache().entries("inventory")
+    assert sums.name[:8] in listed.out
+
+    lmms("task=cache", f"task.remove='{sums.name[:8]}'")
+    assert 0 < lmms().metrics["encode/tokens"] < first.metrics["encode/tokens"]
+    lmms("task=cache", "task.remove=[tiny-bert]")
+    assert inventory.exists()
+    assert lmms().scores == first.scores
+    with lock_of(sums):
+        assert lmms("task=cache", "task.remove=all").metrics["cache/entries"] == 1
+    assert (root / "v1/sums/my notes/a.txt").exists()

@@ -1,5 +1,6 @@
 import hashlib
 import shutil
+import tarfile
 import threading
 import zipfile
 from dataclasses import replace
@@ -88,6 +89,38 @@ def test_a_failure_names_the_address_and_the_folder(served, tmp_path, damage, ca
     assert SOURCES["masc"].url in str(raised.value)
     assert str(tmp_path / "empty/masc_google") in str(raised.value)
     assert locate(SOURCES["masc"]) is None
+
+
+def test_a_cut_transfer_is_tried_again_and_never_taken_for_whole(served, monkeypatch):
+    cuts, copy = [100] * 5, SimpleHTTPRequestHandler.copyfile
+
+    def send(handler, source, target):
+        return target.write(source.read(cuts.pop())) if cuts else copy(handler, source, target)
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", send)
+    with pytest.raises(DownloadError, match="IncompleteRead"):
+        fetch(SOURCES["scws"])
+    assert (len(cuts), locate(SOURCES["scws"])) == (2, None)
+    fetched = fetch(SOURCES["scws"]) / "ratings.txt"
+    assert fetched.read_bytes() == (served / "ratings.txt").read_bytes()
+
+
+def test_a_web_page_is_not_taken_for_a_data_file(served):
+    (served / "ratings.txt").write_text("\n<!DOCTYPE html><p>Sign in")
+    with pytest.raises(DownloadError, match="web page"):
+        fetch(SOURCES["scws"])
+
+
+def test_an_archive_cannot_write_outside_its_folder(served, tmp_path):
+    outside = tmp_path / "outside.txt"
+    with zipfile.ZipFile(served / "masc.zip", "a") as archive:
+        archive.writestr("../../../outside.txt", "x")
+    fetch(SOURCES["masc"])
+    with tarfile.open(served / "senseval2-ls.tar.gz", "w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("../../../outside.txt"))
+    with pytest.raises(DownloadError, match="outside the destination"):
+        fetch(SOURCES["senseval2-ls"])
+    assert not outside.exists()
 
 
 def test_a_read_only_data_folder_sends_downloads_to_the_users_own(served, tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from lmms_pl.corpora.tabbed import gold_rows, rows
 from lmms_pl.errors import DataError
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.sources import SOURCES
-from lmms_pl.storage.text import numbered_lines
+from lmms_pl.storage.text import UTF8, numbered_lines
 
 
 @dataclass
@@ -47,8 +47,8 @@ class CoarseWsd(Corpus):
         for data, gold, classes in zip(files[::3], files[1::3], files[2::3], strict=True):
             lemma = re.sub(r"_\d+$", "", data.parent.name)
             labels = _labels(classes)
-            lines = list(rows(data, 2, 2))
-            pairs = zip(lines, gold_rows(gold, data, len(lines)), strict=True)
+            lines = list(rows(data, UTF8, 2, 2))
+            pairs = zip(lines, gold_rows(gold, UTF8, data, len(lines)), strict=True)
             for number, (row, answer) in enumerate(pairs, start=1):
                 if (label := labels.get(answer.fields[0])) is None:
                     raise answer.error(f"{classes} has no class {answer.fields[0][:40]!r}")

@@ -1,5 +1,7 @@
 """The W&B dashboard."""
 
+from typing import Any
+
 import wandb_workspaces.workspaces as workspaces
 from wandb_workspaces.reports.v2 import interface as panels
 
@@ -17,7 +19,7 @@ _MOST_RUNS = 100  # W&B shows ten
 
 
 def workspace(entity: str, project: str, name: str) -> workspaces.Workspace:
-    sections = {
+    sections: dict[str, list[Any]] = {
         "Leaderboard": [_bars(title, key) for key, title in _LEADERBOARD.items()],
         "Score by layer": [
             _by_layer("Disambiguation", "layer/wsd_f1", "F1"),

@@ -25,11 +25,12 @@ def counted(function):
     return step
 
 
-writers.SECONDS_BETWEEN_SAVES = 0
-builder.Scanner = partial(builder.Scanner, chunk_words=60)
-glosses.write_chunks = partial(glosses.write_chunks, chunk_words=20)
-os.fsync, os.replace, os.rename = map(counted, (os.fsync, os.replace, os.rename))
-Encoder.forward = counted(Encoder.forward)
+if __name__ in ("__main__", "__mp_main__"):  # the second is a device's process
+    writers.SECONDS_BETWEEN_SAVES = 0
+    builder.Scanner = partial(builder.Scanner, chunk_words=60)
+    glosses.write_chunks = partial(glosses.write_chunks, chunk_words=20)
+    os.fsync, os.replace, os.rename = map(counted, (os.fsync, os.replace, os.rename))
+    Encoder.forward = counted(Encoder.forward)
 
 if __name__ == "__main__":
     cli.main()

@@ -1,0 +1,72 @@
+"""CoarseWSD-20, brought in as a user's CSV files.
+
+python -m benchmarks.own_senses bert-base-uncased
+
+The glossary defines each sense by nothing but its Wikipedia title, such as `crane (bird)`.
+"""
+
+import argparse
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lmms_pl.building.builder import Builder
+from lmms_pl.corpora.coarsewsd import CoarseWsd
+from lmms_pl.corpora.own import OwnCorpus
+from lmms_pl.corpora.semcor import SemCor
+from lmms_pl.encoding.model import Model
+from lmms_pl.inventory.glossary import Glossary
+from lmms_pl.senses.lmms import Lmms
+from lmms_pl.senses.smoothed import Smoothed
+from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tasks.wsd import Wsd
+
+COLUMNS = "text", "target", "sense", "start"
+
+
+def rows(corpus: CoarseWsd) -> Iterator[tuple[str, str, str, int]]:
+    for sentence in corpus:
+        (target,) = sentence.targets
+        start = sum(len(word) + 1 for word in sentence.words[: target.start])
+        yield " ".join(sentence.words), target.lemma, target.keys[0], start
+
+
+def written(path: Path, columns: Sequence[str], body: Iterable[Sequence[object]]) -> Path:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([columns, *body])
+    return path
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", help="a name, a Hugging Face id, or a folder")
+    model = Model(parser.parse_args().model)
+    shots = list(rows(CoarseWsd(sorted(fetch(SOURCES["coarsewsd20-nshot"]).glob("set1/*_10")))))
+    firsts = {row[2]: row for row in reversed(shots)}
+    titles = [(s, word, s.partition("_")[2].replace("_", " ")) for _, word, s, _ in firsts.values()]
+
+    with TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        test = written(folder / "test.csv", COLUMNS, rows(CoarseWsd(part="test")))
+        ten = OwnCorpus(written(folder / "ten.csv", COLUMNS, shots))
+        one = OwnCorpus(written(folder / "one.csv", COLUMNS, firsts.values()))
+        glossary = Glossary(written(folder / "g.csv", ("sense", "lemmas", "definition"), titles))
+        cases = {
+            "ten examples": (ten, None),
+            "one example": (one, None),
+            "one example and the glossary": (one, glossary),
+            "the glossary alone": (SemCor(), glossary),
+        }
+        print("Accuracy", "smoothed", "lmms-sp profile=sum-last4", sep="\t")
+        for name, (corpus, source) in cases.items():
+            methods = Smoothed(), Lmms(profile="sum-last4")
+            runs = (Wsd(Builder(model, corpus, source, method=m), test).run() for m in methods)
+            print(
+                name, *(f"{run.metrics['wsd/test/f1']:.1f}" for run in runs), sep="\t", flush=True
+            )
+
+
+if __name__ == "__main__":
+    main()

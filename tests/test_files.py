@@ -37,7 +37,7 @@ def test_another_encoding_is_an_option(lmms, data, tmp_path, task, file):
         f"task.data='{recoded(data / file, tmp_path / 'mes données', 'utf-16')}'",
     )
     assert "task.encoding=" in lmms(*saved).error
-    assert lmms(*saved, "task.encoding=utf-16").scores == clean.scores
+    assert lmms(*saved, "task.encoding=utf-16").scores == clean.scores | {"encode/tokens": 0}
 
 
 def test_xml_in_another_encoding_or_after_a_blank_line(tmp_path):

@@ -128,7 +128,7 @@ def test_errors_come_with_their_neighbours_as_written_and_stay_text(lmms, tmp_pa
 def test_the_study_sweeps_both_corpora(lmms):
     outcome = lmms("experiment=knn-study", "model=gpt2")
     assert outcome.status == 0
-    assert [f"on Senseval-{n}" in outcome.out for n in (2, 3)] == [True, True]
+    assert [f"corpus Senseval-{n}" in outcome.out for n in (2, 3)] == [True, True]
 
 
 def test_semcor_is_tested_on_all_and_coarsewsd_on_its_own_test_set(lmms):

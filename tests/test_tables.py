@@ -132,6 +132,8 @@ def test_a_table_is_not_scored_on_documents_that_it_learned_from(lmms, table):
     ],
 )
 def test_a_damaged_table_is_refused_by_name(lmms, table, file, damage, message):
+    """Even without its seal, which is optional."""
+    (table / "seal.json").unlink()
     (table / file).write_bytes(damage((table / file).read_bytes()))
     error = lmms(f"table={table}").error
     assert str(table) in error

@@ -36,9 +36,8 @@ class Meter:
 
     def advance(self, amount: float) -> None:
         self.bar.advance(self.task, amount)
-        if self.bar.disable and monotonic() > self.next_line:
-            task, now = self.bar.tasks[0], monotonic()
-            share = task.percentage / 100
+        share, now = self.bar.tasks[0].percentage / 100, monotonic()
+        if self.bar.disable and now > self.next_line and 0 < share < 1:
             left = timedelta(seconds=round((now - self.started) * (1 - share) / share))
             self.bar.console.print(f"{self.label}: {share:.0%}, {left} left")
             self.next_line = now + _SECONDS_BETWEEN_LINES

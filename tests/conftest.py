@@ -20,6 +20,8 @@ from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.sources import SOURCES
 from tests.miniature import corpora, models, pairs, samples, wordnet
 
+THREADS = torch.get_num_threads()
+
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("cuda") and not torch.cuda.is_available():
@@ -62,9 +64,11 @@ def isolated(request, monkeypatch, tmp_path, data):
     for name, source in SOURCES.items():
         monkeypatch.setitem(SOURCES, name, replace(source, url="nowhere://"))
     if not request.node.get_closest_marker("real_data"):
-        environment["LMMS_DATA"] = data
+        # A tiny model gains nothing from threads, and they wait on each other on a busy machine.
+        environment |= {"LMMS_DATA": data, "OMP_NUM_THREADS": 1}
         monkeypatch.setattr("platformdirs.user_data_path", lambda app: tmp_path / "user-data")
         monkeypatch.setattr(nltk.data, "path", [])
+    torch.set_num_threads(environment.get("OMP_NUM_THREADS", THREADS))
     for name, value in environment.items():
         monkeypatch.setenv(name, str(value))
 

@@ -1,0 +1,93 @@
+"""What programs rely on. Add to `interface.txt` freely, but never change or remove a line of it."""
+
+import inspect
+import json
+import re
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+
+import pytest
+from hydra import compose, initialize_config_dir
+from omegaconf import OmegaConf
+
+import lmms_pl
+from lmms_pl.cli.mistakes import _dotted
+from lmms_pl.storage.folders import config_folder
+from lmms_pl.tagging.component import make_component
+
+PROMISED = Path(__file__).with_name("interface.txt").read_text(encoding="utf-8").splitlines()
+
+
+def promised(kind):
+    return {line.removeprefix(f"{kind} ") for line in PROMISED if line.startswith(f"{kind} ")}
+
+
+def untyped(function):
+    signature = inspect.signature(function)
+    parameters = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+    return f"{function.__qualname__}{inspect.Signature(parameters)}"
+
+
+def python_names():
+    yield untyped(make_component)
+    for name in lmms_pl.__all__:
+        value = getattr(lmms_pl, name)
+        if is_dataclass(value):
+            yield from (f"{name}.{field.name}" for field in fields(value))
+        elif issubclass(value, Exception):
+            yield f"{name}({value.__base__.__name__})"
+        else:
+            methods = inspect.getmembers(value, inspect.isfunction)
+            yield from (untyped(method) for own, method in methods if not re.match("_[^_]", own))
+
+
+def options():
+    choices = [f"{file.parent.name}={file.stem}" for file in config_folder().glob("*/*.yaml")]
+    yield from choices
+    with initialize_config_dir(str(config_folder()), version_base="1.3"):
+        usual = set(_dotted(OmegaConf.to_container(compose("config"))))
+        yield from (name for name in usual if not re.search(r"builder|\._", name))
+        for choice in (c for c in choices if not c.startswith(("model=", "experiment="))):
+            own = set(_dotted(OmegaConf.to_container(compose("config", [choice])))) - usual
+            yield from (f"{choice} {name}" for name in own if not re.search(r"builder|\._", name))
+
+
+def metric_keys(lmms, folder):
+    (folder / "key").write_text("a b\n")
+    for run in (
+        ["method=smoothed"],
+        *([f"task={task}"] for task in ("usm", "wic", "gwcs", "scws", "sid", "probe", "cache")),
+        ["task=gwcs", "method.glosses=only"],  # with which subtask 2 is defined
+        ["task=knn", "task.k=[1]"],
+        ["task=clusters", "task.word=bank", "task.sentence='The *bank* shut.'"],
+        ["task=score", f"task.gold={folder}/key", f"task.predictions={folder}/key"],
+        ["task=embed", f"output={folder}/table"],
+        ["task=export", f"table={folder}/table", f"output={folder}/senses.bin"],
+    ):
+        yield from (key for key in lmms(*run).metrics if not re.search(r"wsd/se|usm/se", key))
+
+
+def tag_keys(lmms, folder):
+    (folder / "text.txt").write_text("The bank shut.")
+    outcome = lmms("task=tag", f"input={folder}/text.txt", "task.format=jsonl")
+    document = json.loads(outcome.out)
+    return {*outcome.metrics, *document, *(f"words.{key}" for key in document["words"][0])}
+
+
+def test_the_python_api_is_as_promised():
+    assert set(python_names()) == promised("python")
+
+
+def test_the_options_are_as_promised():
+    assert set(options()) == promised("option")
+
+
+def test_the_metric_keys_are_as_promised(lmms, tmp_path):
+    keys = set(metric_keys(lmms, tmp_path))
+    assert keys == promised("metric")
+    assert all(re.fullmatch(r"[A-Za-z0-9_/]+", key) for key in keys)
+
+
+@pytest.mark.english
+def test_the_keys_of_tagged_text_are_as_promised(lmms, tmp_path):
+    assert tag_keys(lmms, tmp_path) == promised("tag")

@@ -9,7 +9,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c '$(SUPPORTED)' 2>/dev/null && echo $$python && break; done)
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 
-.PHONY: demo test lint install english conda-english data conda-data
+.PHONY: demo test bench lint install english conda-english data conda-data
 
 demo: data english
 	$(BIN)/lmms-pl experiment=quickstart
@@ -17,6 +17,9 @@ demo: data english
 
 test: english
 	$(BIN)/python -m pytest
+
+bench: data english
+	$(BIN)/python -m benchmarks.speed $(OPTIONS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 import random
 import signal
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -12,7 +13,9 @@ from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.encoding.alignment import Aligner, Window, overlapping_spans
 from lmms_pl.encoding.batching import group_by_length
 from lmms_pl.encoding.datamodule import Shard
-from lmms_pl.encoding.hardware import Hardware
+from lmms_pl.encoding.encoder import Encoder
+from lmms_pl.encoding.hardware import Hardware, place_for
+from lmms_pl.encoding.int8 import Int8Linear, quantised
 from lmms_pl.encoding.model import Model
 from lmms_pl.storage.cache import Cache
 from tests import reference
@@ -42,6 +45,70 @@ def test_sums_equal_the_reference(tiny_bert, chunks, accelerator):
     expected = torch.stack([centroids[key] * n for key, n in chunks.counts.items()], dim=1)
     found = passes(tiny_bert, accelerator=accelerator).sums(chunks)
     torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-4)
+
+
+def fail_past(monkeypatch, windows):
+    """Returns the size of each batch that was tried."""
+    tried, states = [], Encoder._hidden_states
+
+    def limited(encoder, inputs):
+        tried.append(len(inputs.ids))
+        if len(inputs.ids) > windows:
+            raise torch.OutOfMemoryError
+        return states(encoder, inputs)
+
+    monkeypatch.setattr(Encoder, "_hidden_states", limited)
+    return tried
+
+
+def test_a_batch_that_runs_out_of_memory_is_split_and_counted_once(
+    tiny_bert, chunks, monkeypatch, tmp_path
+):
+    whole, split = passes(tiny_bert), replace(passes(tiny_bert), cache=Cache(tmp_path / "split"))
+    expected = whole.sums(chunks)
+    tried = fail_past(monkeypatch, windows=2)
+    torch.testing.assert_close(split.sums(chunks), expected, atol=1e-4, rtol=1e-4)
+    assert max(tried) > 4
+    assert split.subwords == whole.subwords
+
+
+def test_one_window_that_runs_out_of_memory_fails_the_pass(tiny_bert, chunks, monkeypatch):
+    fail_past(monkeypatch, windows=0)
+    with pytest.raises(torch.OutOfMemoryError):
+        passes(tiny_bert).sums(chunks)
+
+
+@pytest.mark.parametrize(("gigabytes", "place"), [(7, "cuda"), (8, "cpu")])
+def test_sums_take_at_most_half_of_a_gpus_free_memory(monkeypatch, gigabytes, place):
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (12e9, 16e9))
+    monkeypatch.setattr(torch.cuda, "memory_reserved", lambda device: 4e9)
+    monkeypatch.setattr(torch.cuda, "memory_allocated", lambda device: 1e9)
+    assert place_for(gigabytes * 10**9, torch.device("cuda")).type == place
+
+
+@pytest.mark.cuda
+def test_sums_on_the_host_equal_those_on_the_gpu(tiny_bert, chunks, monkeypatch, tmp_path):
+    expected = passes(tiny_bert, "cuda").sums(chunks)
+    monkeypatch.setattr("lmms_pl.encoding.modules.place_for", lambda *_: torch.device("cpu"))
+    found = replace(passes(tiny_bert, "cuda"), cache=Cache(tmp_path / "host")).sums(chunks)
+    torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-4)
+
+
+def test_int8_never_overflows_and_keeps_rows_apart():
+    torch.manual_seed(0)
+    rows = (torch.randn(4000, 32) * torch.logspace(-3, 3, 4000)[:, None]).bfloat16()
+    integers, scales = quantised(rows)
+    assert ((integers * scales.float() - rows).abs() <= scales).all()
+    linear = torch.nn.Linear(32, 16).bfloat16().requires_grad_(False)
+    fast = Int8Linear(linear)
+    assert torch.cosine_similarity(fast(rows).float(), linear(rows).float()).min() > 0.999
+    assert fast(rows[:5]).equal(fast(rows)[:5])
+
+
+def test_int8_is_refused_where_it_would_be_slower(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
+    with pytest.raises(ConfigError, match="for a CPU with bf16"):
+        Hardware("cpu", precision="int8")
 
 
 def test_lightning_does_not_swallow_sigterm_during_a_pass(tiny_bert, chunks, monkeypatch):

@@ -65,8 +65,7 @@ class Order:
 
     def to_json(self) -> str:
         """With the very weights and precision that this node has."""
-        model = self.model
-        precision = "32" if self.hardware.dtype == torch.float32 else "bf16"
+        model, precision = self.model, self.hardware.settled_precision
         return json.dumps(
             {
                 "model": asdict(model) | {"revision": None if model.is_local else model.version},

@@ -9,6 +9,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from torch import Tensor
 
 from lmms_pl.corpora.sentence import Target
+from lmms_pl.encoding.hardware import place_for
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.metrics.f1 import SenseF1
 from lmms_pl.senses.centroids import Centroids
@@ -43,7 +44,8 @@ class Probe(Callback, ABC):
         return [float(metric.compute()) for metric in self.metrics]
 
     def on_predict_start(self, trainer: Trainer, module: LightningModule) -> None:
-        self.views, self.vectors = self.views.to(module.device), self.vectors.to(module.device)
+        place = place_for(self.vectors.nbytes, module.device)
+        self.views, self.vectors = self.views.to(place), self.vectors.to(place)
 
     def on_predict_batch_end(
         self, trainer: Trainer, module: LightningModule, outputs: Tensor, batch: Any, *_: Any
@@ -51,7 +53,7 @@ class Probe(Callback, ABC):
         kept = [i for i, t in enumerate(batch.targets) if all(key in self.rows for key in t.keys)]
         targets = [batch.targets[i] for i in kept]
         gold = [[self.rows[key] for key in target.keys] for target in targets]
-        queries = torch.tensordot(self.views, outputs[:, kept], dims=1)
+        queries = torch.tensordot(self.views, outputs[:, kept].to(self.views.device), dims=1)
         for metric, rows in zip(self.metrics, self.nearest(queries, targets), strict=True):
             metric.update([[] if row is None else [row] for row in rows], gold)
         self.targets += len(targets)

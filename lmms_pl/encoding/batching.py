@@ -1,6 +1,7 @@
 """Length-sorted batches under a budget of subwords."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,14 @@ class Inputs(NamedTuple):
     positions: Tensor  # [shares], into the flattened ids
     slots: Tensor  # [shares], into `targets`
     weights: Tensor  # [shares]
+
+    def halves(self) -> Iterator["Inputs"]:
+        """Each has half of the windows and all of the targets, so that their vectors add up."""
+        windows, width = self.ids.shape
+        for start, stop in pairwise((0, windows // 2, windows)):
+            own = (start * width <= self.positions) & (self.positions < stop * width)
+            shares = self.positions[own] - start * width, self.slots[own], self.weights[own]
+            yield Inputs(self.ids[start:stop], self.mask[start:stop], self.targets, *shares)
 
 
 def group_by_length(windows: Sequence[Window], budget: int) -> Iterator[list[Window]]:

@@ -1,12 +1,14 @@
 """The frozen Transformer, with its subwords pooled into targets."""
 
 import inspect
+from contextlib import suppress
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from lmms_pl.encoding.batching import Inputs
+from lmms_pl.encoding.int8 import quantise_layers
 from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError
 
@@ -17,12 +19,26 @@ class Encoder(nn.Module):
     def __init__(self, source: Model, dtype: torch.dtype) -> None:
         super().__init__()
         self.source = source
-        self.network = source.load_weights(dtype).requires_grad_(False).eval()
+        floats = torch.bfloat16 if dtype == torch.int8 else dtype
+        self.network = source.load_weights(floats).requires_grad_(False).eval()
+        if dtype == torch.int8:
+            quantise_layers(self.network)
         self.accepted = set(inspect.signature(self.network.forward).parameters)
         self.reads_padding: bool | None = None  # tried at the first batch, on its device
 
     def forward(self, inputs: Inputs) -> Tensor:
-        """Each target's vector at each layer: `[layers, targets, dimension]`, in float32."""
+        """Each target's vector at each layer: `[layers, targets, dimension]`, in float32.
+
+        A batch that runs out of a device's memory is tried again in halves.
+        """
+        if len(inputs.ids) == 1:
+            return self._pooled(inputs)
+        with suppress(torch.OutOfMemoryError):  # left before the retry, which frees its tensors
+            return self._pooled(inputs)
+        first, second = inputs.halves()
+        return self.forward(first).add_(self.forward(second))
+
+    def _pooled(self, inputs: Inputs) -> Tensor:
         states = self._hidden_states(inputs)
         shape = len(states), len(inputs.targets), self.source.dimension
         vectors = torch.zeros(shape, dtype=torch.float32, device=inputs.ids.device)

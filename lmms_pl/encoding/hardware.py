@@ -18,7 +18,7 @@ from pytorch_lightning.strategies import DDPStrategy
 from lmms_pl.encoding.worker import end_with_parent
 from lmms_pl.errors import ConfigError, check_choice, check_count
 
-_DTYPES = {"32": torch.float32, "bf16": torch.bfloat16}
+_DTYPES = {"32": torch.float32, "bf16": torch.bfloat16, "int8": torch.int8}
 _GPUS = {"cuda": CUDAAccelerator, "mps": MPSAccelerator}
 _BF16_INSTRUCTIONS = ("avx512_bf16", "amx_bf16")
 # Lightning and torch would take these for the place of a pass's processes.
@@ -35,6 +35,7 @@ class Hardware:
         devices: how many processes of a node share a pass; `auto` is every CUDA device, or one.
         num_nodes: several must have been started by torchrun.
         precision: of the model's weights. `auto` is bf16 on hardware that has it, else 32.
+            `int8` is for a CPU that has bf16 too.
         batch_subwords: the most in a batch; by default what suits the accelerator.
     """
 
@@ -58,6 +59,10 @@ class Hardware:
             )
         if self.kind != "cpu" and self.processes > (found := _GPUS[self.kind].auto_device_count()):
             raise ConfigError(f"trainer.devices={self.devices}, but this machine has {found}.")
+        if self.precision == "int8" and not (self.kind == "cpu" and self._has_bf16):
+            raise ConfigError(
+                "trainer.precision=int8 is for a CPU with bf16 instructions. Here, auto is faster."
+            )
 
     @cached_property
     def kind(self) -> str:
@@ -75,17 +80,22 @@ class Hardware:
             return torch.cuda.device_count() if self.kind == "cuda" else 1
         return int(self.devices)
 
-    @cached_property
-    def dtype(self) -> torch.dtype:
+    @property
+    def settled_precision(self) -> str:
         if self.precision != "auto":
-            return _DTYPES[str(self.precision)]
-        # Emulated bf16 is several times slower than float32.
+            return str(self.precision)
+        return "bf16" if self._has_bf16 else "32"
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return _DTYPES[self.settled_precision]
+
+    @cached_property
+    def _has_bf16(self) -> bool:
+        """Emulated, it is several times slower than float32."""
         if self.kind == "cuda":
-            native = torch.cuda.is_bf16_supported(including_emulation=False)
-        else:
-            features = torch.cpu.get_capabilities()
-            native = self.kind == "cpu" and any(map(features.get, _BF16_INSTRUCTIONS))
-        return torch.bfloat16 if native else torch.float32
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+        return self.kind == "cpu" and any(map(torch.cpu.get_capabilities().get, _BF16_INSTRUCTIONS))
 
     @property
     def budget(self) -> int:
@@ -113,6 +123,15 @@ class Hardware:
             except SystemExit:  # Lightning's answer to Ctrl-C, after which it ignores any other
                 signal.signal(signal.SIGINT, signal.default_int_handler)
                 raise KeyboardInterrupt from None
+
+
+def place_for(size: int, device: torch.device) -> torch.device:
+    """The host, if so many bytes would take over half of what the device has free."""
+    if device.type != "cuda":
+        return device
+    unused = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    free = torch.cuda.mem_get_info(device)[0] + unused
+    return device if size <= free / 2 else torch.device("cpu")
 
 
 class _Killable(Callback):

@@ -1,12 +1,18 @@
 """The LightningModules. They are frozen, so they run under `Trainer.predict`."""
 
+import math
+
 import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor, distributed
 
 from lmms_pl.encoding.datamodule import Batch
 from lmms_pl.encoding.encoder import Encoder
+from lmms_pl.encoding.hardware import place_for
 from lmms_pl.encoding.model import Model
+
+# Sums on the host go through the device in pieces of this many numbers, to be reduced.
+_REDUCED_AT_ONCE = 2**26
 
 
 class TargetEmbedder(LightningModule):
@@ -51,17 +57,21 @@ class SenseAccumulator(TargetEmbedder):
     def on_predict_start(self) -> None:
         super().on_predict_start()
         shape = len(self.views), self.senses, self.source.dimension
-        self.sums = torch.zeros(shape, dtype=torch.float32, device=self.device)
+        place = place_for(math.prod(shape) * torch.float32.itemsize, self.device)
+        self.sums = torch.zeros(shape, dtype=torch.float32, device=place)
 
     def predict_step(self, batch: Batch) -> Tensor:
         vectors = super().predict_step(batch)
         slots, rows = batch.annotations
-        self.sums.index_add_(1, rows, vectors[:, slots])
+        self.sums.index_add_(1, rows.to(self.sums.device), vectors[:, slots].to(self.sums.device))
         return vectors
 
     def on_predict_epoch_end(self) -> None:
         if self.trainer.world_size > 1:
-            distributed.all_reduce(self.sums)
+            for piece in self.sums.view(-1).split(_REDUCED_AT_ONCE):
+                total = piece.to(self.device)
+                distributed.all_reduce(total)
+                piece.copy_(total)
 
     def teardown(self, stage: str) -> None:
         super().teardown(stage)

@@ -1,0 +1,39 @@
+import argparse
+import logging
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+
+from benchmarks.speed import __doc__ as description
+from benchmarks.speed import encoding, lookups, scaling, startup
+from benchmarks.speed.setting import Setting
+from lmms_pl.encoding.hardware import Hardware
+from lmms_pl.encoding.model import Model
+
+PARTS = {"encoding": encoding, "lookups": lookups, "startup": startup, "scaling": scaling}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--model", default="bert-base-uncased", help="a name, an id or a folder")
+    parser.add_argument("--documents", type=int, help="of SemCor: 24 on a CPU, all on a GPU")
+    options = parser.parse_args()
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    logging.getLogger("transformers").setLevel(logging.ERROR)
+    torch.manual_seed(0)
+
+    model, device = Model(options.model), Hardware().kind
+    documents = options.documents or (24 if device == "cpu" else 352)
+    machine = torch.cuda.get_device_name() if device == "cuda" else device
+    print(f"{model.short_name} on {machine}, with {torch.get_num_threads()} threads")
+    for part in options.only:
+        with TemporaryDirectory() as folder:
+            for what, figure in PARTS[part].measure(Setting(model, documents, Path(folder))):
+                print(f"{what:<44}{figure}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

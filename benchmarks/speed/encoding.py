@@ -1,0 +1,84 @@
+"""A pass over a corpus, against a bare forward pass and against the usual recipe."""
+
+from pathlib import Path
+from statistics import mean
+from time import perf_counter
+
+import torch
+
+from benchmarks.speed import usual
+from benchmarks.speed.setting import FirstOfSemCor, Rows, Setting, timed
+from lmms_pl.building.passes import Passes
+from lmms_pl.building.scanning import Scanner
+from lmms_pl.corpora.corpus import Corpus
+from lmms_pl.encoding.alignment import Aligner
+from lmms_pl.encoding.encoder import Encoder
+from lmms_pl.encoding.hardware import Hardware
+from lmms_pl.encoding.model import Model
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.wordnet import WordNet
+from lmms_pl.storage.cache import Cache
+
+_LIMIT_SECONDS = 6
+
+
+def measure(setting: Setting) -> Rows:
+    model, corpus, device = setting.model, FirstOfSemCor(setting.documents), Hardware().kind
+    inventory = WordNet().load(Cache())
+    windows = Aligner(model.tokenizer, model.window).windows(list(corpus))
+    length = round(mean(len(window.ids) for window in windows))
+    yield (
+        f"{setting.documents} documents of SemCor",
+        f"{sum(len(w.ids) for w in windows):,} subwords",
+    )
+
+    script = usual.Encoder(model, device)
+    _, seconds = timed(script.sums, FirstOfSemCor(max(1, setting.documents // 3)))
+    baseline = script.subwords / seconds
+    yield "the usual recipe", f"{baseline:,.0f} subwords/s"
+
+    speeds, has_bf16 = {}, Hardware().dtype == torch.bfloat16
+    for precision in ["32", *["bf16"] * has_bf16, *["int8"] * (has_bf16 and device == "cpu")]:
+        hardware = Hardware(precision=precision)
+        before = limit(model, hardware, length)
+        subwords, seconds = timed(our_pass, model, hardware, corpus, inventory, setting.folder)
+        speed = speeds[precision] = subwords / seconds
+        # On both sides of the pass, as a machine's speed drifts.
+        best = mean([before, limit(model, hardware, length)])
+        yield (
+            f"a pass, precision={precision}",
+            f"{speed:,.0f} subwords/s, in {seconds:.1f} s: {speed / best:.1%} of the limit, "
+            f"{speed / baseline:.2f} times the usual recipe",
+        )
+    if "int8" in speeds:
+        yield "int8 against bf16", f"{speeds['int8'] / speeds['bf16']:.2f} times"
+
+
+def our_pass(
+    model: Model, hardware: Hardware, corpus: Corpus, inventory: Inventory, folder: Path
+) -> int:
+    """From the files to the cache's entries, with loading the weights. Returns the subwords."""
+    cache = Cache(folder / str(hardware.precision))
+    passes = Passes(model, hardware, cache)
+    main, held_out = Scanner(inventory, cache).training(corpus)
+    passes.sums(main)
+    if held_out:
+        passes.vectors(held_out)
+    return passes.subwords
+
+
+@torch.no_grad()
+def limit(model: Model, hardware: Hardware, length: int) -> float:
+    """Subwords a second, in full batches of sentences of one length, with no mask or pooling."""
+    network = Encoder(model, hardware.dtype).network.to(hardware.kind)
+    ids = torch.randint(100, 1000, (hardware.budget // length, length), device=hardware.kind)
+
+    def forward() -> None:
+        network(ids).last_hidden_state[0, 0, 0].item()  # which waits for a GPU
+
+    forward()
+    start, batches = perf_counter(), 0
+    while (seconds := perf_counter() - start) < _LIMIT_SECONDS:
+        forward()
+        batches += 1
+    return batches * ids.numel() / seconds

@@ -1,0 +1,57 @@
+"""Ten times the input, with a model too small to hide what the rest costs. It needs Linux."""
+
+import re
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+from benchmarks.speed.encoding import our_pass
+from benchmarks.speed.setting import FirstOfSemCor, Rows, Setting, timed
+from benchmarks.standins import hollow_model, random_table
+from lmms_pl.building.builder import Builder
+from lmms_pl.encoding.hardware import Hardware
+from lmms_pl.encoding.model import Model
+from lmms_pl.inventory.wordnet import WordNet
+from lmms_pl.storage.cache import Cache
+from lmms_pl.tasks.tag import Tag
+
+_DOCUMENTS, _CHARACTERS = 30, 80_000
+
+
+def measure(setting: Setting) -> Rows:
+    folder = setting.folder
+    model = hollow_model(folder / "model", setting.model, dimension=64, depth=2)
+    random_table(model, WordNet().load(Cache())).save(folder / "table")
+    text = "\n".join(" ".join(sentence.words) for sentence in FirstOfSemCor(80))
+    for times in (1, 10):
+        (folder / f"{times}.txt").write_text(text[: times * _CHARACTERS], encoding="utf-8")
+
+    for name, work in (("ten times the corpus", _encode), ("ten times the text to tag", _tag)):
+        (short, small), (long, large) = (_alone(work, folder, times) for times in (1, 10))
+        yield name, f"{long / short:.1f} times the time, {large / small:.2f} times the memory"
+
+
+def _alone(work: Callable[[Path, int], float], folder: Path, times: int) -> tuple[float, int]:
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(work, folder, times).result(), process.submit(_peak).result()
+
+
+def _peak() -> int:
+    """Not from `getrusage`, whose figure a process inherits from its parent."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def _encode(folder: Path, times: int) -> float:
+    """Copies of the same documents, so that the senses stay the same."""
+    model, inventory = Model(str(folder / "model")), WordNet().load(Cache())
+    our_pass(model, Hardware(), FirstOfSemCor(1), inventory, folder / f"warm{times}")
+    corpus = FirstOfSemCor(_DOCUMENTS, times)
+    return timed(our_pass, model, Hardware(), corpus, inventory, folder / f"cache{times}")[1]
+
+
+def _tag(folder: Path, times: int) -> float:
+    builder = Builder(Model(str(folder / "model")), table_folder=folder / "table")
+    (folder / "warm.txt").write_text("The bank refused.")
+    Tag(builder, folder / "warm.txt", folder / "out.jsonl").run()
+    return timed(Tag(builder, folder / f"{times}.txt", folder / "out.jsonl").run)[1]

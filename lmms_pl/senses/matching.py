@@ -37,14 +37,15 @@ class Matcher:
         most_scores: how many scores may be in memory at once.
     """
 
-    def __init__(self, table: SenseTable, most_scores: int = 2**26) -> None:
+    def __init__(self, table: SenseTable, most_scores: int = 2**27) -> None:
         self.table = table
-        self.words_at_once = max(1, most_scores // len(table.ids))
         self.row_of_column = (table.origins != Origin.ANNOTATED).byte().argsort(stable=True)
         self.column_of_row = self.row_of_column.argsort()
         self.bonus = torch.where(table.origins == Origin.NONE, NO_VECTOR, 0.0)
         if table.prior is not None:
             self.bonus += table.prior
+        # Kept, since fresh memory of this size is slow to touch.
+        self._room = torch.empty(max(1, most_scores // len(table.ids)), len(table.ids))
 
     def nearest(self, states: Tensor) -> list[int]:
         """The nearest row to each of `[layers, words, dimension]`."""
@@ -53,18 +54,17 @@ class Matcher:
     def match(self, states: Tensor, gold: Sequence[Sequence[int]]) -> Iterator[Match]:
         """Each word's nearest row, and the rank of its `gold` rows if it has any."""
         queries = normalize(self.table.queries(states))
-        for start in range(0, len(queries), self.words_at_once):
-            part = slice(start, start + self.words_at_once)
-            scores = self._scores(queries[part])
-            nearest = self.row_of_column[first_best(scores)].tolist()
-            for row, own, right in zip(nearest, scores, gold[part], strict=True):
+        for start in range(0, len(queries), len(self._room)):
+            part = slice(start, start + len(self._room))
+            for own, right in zip(self._scores(queries[part]).numpy(), gold[part], strict=True):
+                row = int(self.row_of_column[int(first_best(own))])
                 columns = self.column_of_row[list(right)].tolist()
                 yield Match(row, best_rank(own, columns) if columns else None)
 
     def _scores(self, queries: Tensor) -> Tensor:
         """`[queries, columns]`."""
-        scores = queries.new_empty(len(queries), len(self.row_of_column))
+        scores = self._room[: len(queries)]
         blocks = self.row_of_column.split(BLOCK_ROWS)
         for rows, block in zip(blocks, scores.split(BLOCK_ROWS, dim=1), strict=True):
-            block.copy_(torch.addmm(self.bonus[rows], queries, self.table.unit_vectors(rows).T))
+            torch.addmm(self.bonus[rows], queries, self.table.unit_vectors(rows).T, out=block)
         return scores

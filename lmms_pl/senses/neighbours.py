@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import normalize
 
@@ -31,7 +33,7 @@ def nearest_candidates(
     >>> nearest_candidates(torch.tensor([[1.0, 3.0]] * 3), vectors, [[0, 2, 1], [0], []])
     [2, 0, None]
     """
-    best = first_best(candidate_scores(queries, vectors, candidates, prior))
+    best = first_best(candidate_scores(queries, vectors, candidates, prior).cpu().numpy())
     return [rows[i] if rows else None for rows, i in zip(candidates, best.tolist(), strict=True)]
 
 
@@ -55,21 +57,22 @@ def candidate_scores(
     return scores
 
 
-def first_best(scores: Tensor) -> Tensor:
-    """For `[queries, columns]`, the column with the best score. A tie goes to the earlier one."""
-    return (scores >= scores.amax(dim=1, keepdim=True) - _TIE).byte().argmax(dim=1)
+# These two take arrays, since NumPy searches and counts booleans many times faster than torch.
+def first_best(scores: NDArray[np.float32]) -> NDArray[np.intp]:
+    """For `[…, columns]`, the column with the best score. A tie goes to the earlier one."""
+    return np.asarray((scores >= scores.max(axis=-1, keepdims=True) - _TIE).argmax(axis=-1))
 
 
-def best_rank(scores: Tensor, columns: Sequence[int]) -> int:
+def best_rank(scores: NDArray[np.float32], columns: Sequence[int]) -> int:
     """The best rank, from 1, that any of these has in `[columns]`. Ties go to earlier columns.
 
-    >>> best_rank(torch.tensor([0.5, 0.9, 0.5, 0.5, 0.1]), [4, 2])
+    >>> best_rank(np.array([0.5, 0.9, 0.5, 0.5, 0.1]), [4, 2])
     3
     """
 
     def rank(column: int) -> int:
         own = float(scores[column])
-        ahead = (scores[:column] >= own - _TIE).sum() + (scores[column:] > own + _TIE).sum()
-        return 1 + int(ahead)
+        ahead = scores[:column] >= own - _TIE, scores[column:] > own + _TIE
+        return 1 + int(sum(map(np.count_nonzero, ahead)))
 
     return min(map(rank, columns))

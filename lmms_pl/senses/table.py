@@ -62,7 +62,8 @@ class SenseTable:
 
     def unit_vectors(self, rows: Tensor | Sequence[int]) -> Tensor:
         """In float32, and scaled again: in float16 a length can be further off than two cosines."""
-        return normalize(self.vectors[torch.as_tensor(rows)].float())
+        vectors = self.vectors.index_select(0, torch.as_tensor(rows, dtype=torch.long)).float()
+        return normalize(vectors, out=vectors)
 
     def pool(self, states: Tensor) -> Tensor:
         """From words' vectors `[layers, words, dimension]` to `[words, dimension]`."""

@@ -89,7 +89,7 @@ class Hardware:
     def _has_bf16(self) -> bool:
         """Emulated, it is several times slower than float32."""
         if self.kind == "cuda":
-            return torch.cuda.is_bf16_supported(including_emulation=False)
+            return bool(torch.cuda.is_bf16_supported(including_emulation=False))
         return self.kind == "cpu" and any(map(torch.cpu.get_capabilities().get, _BF16_INSTRUCTIONS))
 
     @property

@@ -87,6 +87,23 @@ def test_a_sense_with_no_vector_loses_even_to_an_opposite_one():
     assert table.disambiguate(torch.ones(1, 3, 2), [[10, 11], [10, 12], []]) == [11, 10, None]
 
 
+@pytest.mark.parametrize("absent", [9, 12])
+def test_a_sense_that_a_table_lacks_never_gets_another_row(absent):
+    table = table_of([[1.0, 0.0], [0.0, 1.0]], [0, 0])
+    with pytest.raises(KeyError, match=str(absent)):
+        table.disambiguate(torch.ones(1, 1, 2), [[10, absent]])
+
+
+def test_scores_of_many_words_are_their_cosines():
+    vectors, states = torch.randn(40, 8), torch.randn(1, 100, 8)
+    candidates = [(10 + torch.randperm(40)[: word % 12]).tolist() for word in range(100)]
+    scores = table_of(vectors.tolist(), [0] * 40).scores(states, candidates)
+    cosines = normalize(states[0]) @ normalize(vectors).T
+    for own, every, senses in zip(scores, cosines, candidates, strict=True):
+        expected = [every[sense - 10] for sense in senses] + [-torch.inf] * (11 - len(senses))
+        torch.testing.assert_close(own, torch.tensor(expected))
+
+
 def test_a_concatenated_table_meets_the_query_in_both_halves():
     table = table_of([[1.0, 0.0, -1.0, 0.0], [0.0, 1.0, 1.0, 0.0]], [0, 0])
     assert table.disambiguate(torch.tensor([[[1.0, 0.0]]]), [[10, 11]]) == [11]

@@ -48,4 +48,4 @@ class GrowingTable:
         table.vectors[part.ids], table.origins[part.ids] = part.vectors, part.origins
         if table.prior is not None and part.prior is not None:
             table.prior[part.ids] = part.prior
-        return replace(table)  # without what it has worked out from the rows that it had
+        return table

@@ -105,7 +105,12 @@ class Inventory:
     def candidates(self, lemma: str, pos: str | None = None) -> list[int]:
         """A word's senses in order, in one part of speech or in all."""
         senses = self._senses_of_lemma.get(normal_lemma(lemma), [])
-        return [s for s in senses if not pos or self.pos(self.synset_of[s]) in (pos, None)]
+        parts, wanted = self._pos_of_sense, (pos, None)
+        return [sense for sense in senses if not pos or parts[sense] in wanted]
+
+    @cached_property
+    def _pos_of_sense(self) -> list[str | None]:
+        return [_POS_NAMES[part] for part in self.pos_of[self.synset_of].tolist()]
 
     @cached_property
     def _synset_ids(self) -> dict[str, int]:

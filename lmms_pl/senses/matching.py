@@ -3,7 +3,9 @@
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import normalize
 
@@ -56,15 +58,16 @@ class Matcher:
         queries = normalize(self.table.queries(states))
         for start in range(0, len(queries), len(self._room)):
             part = slice(start, start + len(self._room))
-            for own, right in zip(self._scores(queries[part]).numpy(), gold[part], strict=True):
+            for own, right in zip(self._scores(queries[part]), gold[part], strict=True):
                 row = int(self.row_of_column[int(first_best(own))])
                 columns = self.column_of_row[list(right)].tolist()
                 yield Match(row, best_rank(own, columns) if columns else None)
 
-    def _scores(self, queries: Tensor) -> Tensor:
-        """`[queries, columns]`."""
+    def _scores(self, queries: Tensor) -> NDArray[np.float32]:
+        """`[queries, columns]`. NumPy multiplies, since torch's BLAS is slow on AMD processors."""
         scores = self._room[: len(queries)]
         blocks = self.row_of_column.split(BLOCK_ROWS)
         for rows, block in zip(blocks, scores.split(BLOCK_ROWS, dim=1), strict=True):
-            torch.addmm(self.bonus[rows], queries, self.table.unit_vectors(rows).T, out=block)
-        return scores
+            np.matmul(queries.numpy(), self.table.unit_vectors(rows).numpy().T, out=block.numpy())
+            block += self.bonus[rows]
+        return scores.numpy()

@@ -1,6 +1,8 @@
 """Choosing and ranking senses by their nearness to a word."""
 
 from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -14,12 +16,36 @@ _TIE = 1e-6
 # The score of a sense that has no vector, far below any cosine.
 NO_VECTOR = -100.0
 
+# Few enough for their vectors to stay in a processor's cache.
+_PAIRS_AT_ONCE = 256
+
+
+class Pairs(NamedTuple):
+    """Each word with each of its candidates, in one flat list."""
+
+    words: Tensor  # [pairs]
+    ranks: Tensor  # [pairs], each candidate's place among its word's
+    candidates: Tensor  # [pairs]
+    shape: tuple[int, int]  # words, and the most candidates of any
+
+    @classmethod
+    def of(cls, candidates: Sequence[Sequence[int]]) -> Self:
+        counts = np.fromiter(map(len, candidates), np.int64)
+        words = np.arange(len(counts)).repeat(counts)
+        ranks = np.arange(len(words)) - (counts.cumsum() - counts)[words]
+        flat = np.fromiter(chain.from_iterable(candidates), np.int64)
+        shape = len(counts), int(counts.max(initial=1))
+        return cls(torch.from_numpy(words), torch.from_numpy(ranks), torch.from_numpy(flat), shape)
+
+    def padded(self, values: Tensor, padding: float) -> Tensor:
+        """From `[pairs]` to `[words, candidates]`."""
+        grid = values.new_full(self.shape, padding)
+        grid[self.words, self.ranks] = values
+        return grid
+
 
 def nearest_candidates(
-    queries: Tensor,
-    vectors: Tensor,
-    candidates: Sequence[Sequence[int]],
-    prior: Tensor | None = None,
+    queries: Tensor, vectors: Tensor, candidates: Sequence[Sequence[int]]
 ) -> list[int | None]:
     """For each query, the nearest of its candidates by cosine. A tie goes to the earlier one.
 
@@ -27,40 +53,38 @@ def nearest_candidates(
         queries: `[queries, dimension]`.
         vectors: `[rows, dimension]`. Zeros stand for no vector, and rank last.
         candidates: for each query, rows of `vectors`. With none, its answer is None.
-        prior: `[rows]`, added to the cosines.
 
     >>> vectors = torch.tensor([[1.0, 0.0], [0.0, 1.0], [0.0, 1.0]])
     >>> nearest_candidates(torch.tensor([[1.0, 3.0]] * 3), vectors, [[0, 2, 1], [0], []])
     [2, 0, None]
     """
-    best = first_best(candidate_scores(queries, vectors, candidates, prior).cpu().numpy())
+    best = first_best(candidate_scores(queries, vectors, Pairs.of(candidates)).cpu().numpy())
     return [rows[i] if rows else None for rows, i in zip(candidates, best.tolist(), strict=True)]
 
 
 def candidate_scores(
-    queries: Tensor,
-    vectors: Tensor,
-    candidates: Sequence[Sequence[int]],
-    prior: Tensor | None = None,
+    queries: Tensor, vectors: Tensor, pairs: Pairs, prior: Tensor | None = None
 ) -> Tensor:
-    """Each cosine plus its prior: `[queries, candidates]`, padded with minus infinity."""
-    places = [(q, rank, row) for q, rows in enumerate(candidates) for rank, row in enumerate(rows)]
-    if not places:
-        return queries.new_full((len(queries), 1), -torch.inf)
-    query, rank, row = torch.tensor(places, device=queries.device).T
-    compared = normalize(vectors[row].float())
-    cosines = torch.linalg.vecdot(normalize(queries)[query], compared)
-    if prior is not None:
-        cosines += prior[row]
-    scores = queries.new_full((len(queries), int(rank.max()) + 1), -torch.inf)
-    scores[query, rank] = cosines.where(compared.any(dim=1), NO_VECTOR)
-    return scores
+    """Each cosine plus its row's prior: `[queries, candidates]`, padded with minus infinity."""
+    words, rows = pairs.words.to(queries.device), pairs.candidates.to(queries.device)
+    queries, lengths, products = normalize(queries), [], []
+    for word, row in zip(words.split(_PAIRS_AT_ONCE), rows.split(_PAIRS_AT_ONCE), strict=True):
+        compared = vectors.index_select(0, row).float()
+        lengths.append(torch.linalg.vector_norm(compared, dim=1))
+        products.append(compared.mul_(queries.index_select(0, word)).sum(dim=1))
+    length = torch.cat(lengths)
+    scores = torch.cat(products) / length + (0 if prior is None else prior[rows])
+    return pairs.padded(scores.where(length > 0, NO_VECTOR), -torch.inf)
 
 
 # These two take arrays, since NumPy searches and counts booleans many times faster than torch.
-def first_best(scores: NDArray[np.float32]) -> NDArray[np.intp]:
-    """For `[…, columns]`, the column with the best score. A tie goes to the earlier one."""
-    return np.asarray((scores >= scores.max(axis=-1, keepdims=True) - _TIE).argmax(axis=-1))
+def first_best(
+    scores: NDArray[np.float32], preferred: NDArray[np.bool_] | None = None
+) -> NDArray[np.intp]:
+    """For `[…, columns]`, the best column. A tie goes to a preferred one, then the earlier."""
+    tied = scores >= scores.max(axis=-1, keepdims=True) - _TIE
+    merits = tied if preferred is None else tied.astype(np.uint8) + (tied & preferred)
+    return np.asarray(merits.argmax(axis=-1))
 
 
 def best_rank(scores: NDArray[np.float32], columns: Sequence[int]) -> int:

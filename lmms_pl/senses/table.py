@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import torch
@@ -10,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.senses.neighbours import candidate_scores, nearest_candidates
+from lmms_pl.senses.neighbours import Pairs, candidate_scores, first_best
 from lmms_pl.senses.propagation import Origin
 
 LEVELS = ("sensekey", "synset", "synset-indirect")
@@ -57,8 +56,7 @@ class SenseTable:
         return int((self.origins == Origin.NONE).sum())
 
     def rows(self, senses: Sequence[int]) -> list[int]:
-        ids = senses if self.level == "sensekey" else self.inventory.synset_of[[*senses]].tolist()
-        return [self._rows[i] for i in ids]
+        return self._rows(torch.tensor(senses, dtype=torch.long)).tolist()
 
     def unit_vectors(self, rows: Tensor | Sequence[int]) -> Tensor:
         """In float32, and scaled again: in float16 a length can be further off than two cosines."""
@@ -67,8 +65,7 @@ class SenseTable:
 
     def pool(self, states: Tensor) -> Tensor:
         """From words' vectors `[layers, words, dimension]` to `[words, dimension]`."""
-        pooled: Tensor = torch.tensordot(self.weights, states, dims=1)
-        return pooled
+        return (self.weights @ states.flatten(1)).view(states.shape[1:])
 
     def queries(self, states: Tensor) -> Tensor:
         """Words' vectors `[layers, words, dimension]`, brought into the table's space."""
@@ -80,15 +77,16 @@ class SenseTable:
 
     def disambiguate(self, states: Tensor, candidates: Sequence[Sequence[int]]) -> list[int | None]:
         """Each word's nearest candidate. Ties go to annotated senses, then by the given order."""
-        senses = [dict(zip(self.rows(word), word, strict=True)) for word in candidates]
-        rows = [sorted(word, key=self._inferred.__getitem__) for word in senses]
-        nearest = nearest_candidates(self.queries(states), self.vectors, rows, self.prior)
-        return [None if r is None else word[r] for word, r in zip(senses, nearest, strict=True)]
+        pairs = self._pairs(candidates)
+        scores = candidate_scores(self.queries(states), self.vectors, pairs, self.prior)
+        annotated = pairs.padded(self.origins[pairs.candidates] == Origin.ANNOTATED, False)
+        best = first_best(scores.numpy(), annotated.numpy()).tolist()
+        return [own[i] if own else None for own, i in zip(candidates, best, strict=True)]
 
     def scores(self, states: Tensor, candidates: Sequence[Sequence[int]]) -> Tensor:
         """`[words, candidates]`, padded with minus infinity."""
-        rows = [self.rows(word) for word in candidates]
-        return candidate_scores(self.queries(states), self.vectors, rows, self.prior)
+        pairs = self._pairs(candidates)
+        return candidate_scores(self.queries(states), self.vectors, pairs, self.prior)
 
     def probabilities(self, states: Tensor, candidates: Sequence[Sequence[int]]) -> Tensor | None:
         """`[words, candidates]`, padded with zeros; or None if the table is not calibrated."""
@@ -117,10 +115,16 @@ class SenseTable:
             prior=None if self.prior is None else reduced(self.prior, "mean"),
         )
 
-    @cached_property
-    def _rows(self) -> dict[int, int]:
-        return {i: row for row, i in enumerate(self.ids.tolist())}
+    def _pairs(self, candidates: Sequence[Sequence[int]]) -> Pairs:
+        """With rows for the senses."""
+        pairs = Pairs.of(candidates)
+        return pairs._replace(candidates=self._rows(pairs.candidates))
 
-    @cached_property
-    def _inferred(self) -> list[bool]:
-        return (self.origins != Origin.ANNOTATED).tolist()
+    def _rows(self, senses: Tensor) -> Tensor:
+        ids = senses
+        if self.level != "sensekey":
+            ids = torch.from_numpy(self.inventory.synset_of)[senses]
+        rows = torch.searchsorted(self.ids, ids).clamp_(max=len(self.ids) - 1)
+        if not self.ids[rows].equal(ids):
+            raise KeyError(senses[self.ids[rows] != ids].tolist())
+        return rows

@@ -25,6 +25,7 @@ def hollow_model(folder: Path, tokenizer_of: Model, dimension: int, depth: int) 
         head_dim=8,
         intermediate_size=8,
     )
+    transformers.logging.disable_progress_bar()
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return Model(str(folder))

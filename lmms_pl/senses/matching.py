@@ -64,7 +64,7 @@ class Matcher:
                 yield Match(row, best_rank(own, columns) if columns else None)
 
     def _scores(self, queries: Tensor) -> NDArray[np.float32]:
-        """`[queries, columns]`. NumPy multiplies, since torch's BLAS is slow on AMD processors."""
+        """`[queries, columns]`. NumPy multiplies, since its BLAS beats torch's on AMD's CPUs."""
         scores = self._room[: len(queries)]
         blocks = self.row_of_column.split(BLOCK_ROWS)
         for rows, block in zip(blocks, scores.split(BLOCK_ROWS, dim=1), strict=True):

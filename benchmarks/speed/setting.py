@@ -1,5 +1,6 @@
 """What the parts of the benchmark share."""
 
+import gc
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
@@ -37,5 +38,6 @@ class FirstOfSemCor(SemCor):
 
 
 def timed(work: Callable[..., _Value], *arguments: object) -> tuple[_Value, float]:
+    gc.collect()  # so that no work pays for what was allocated before it
     start = perf_counter()
     return work(*arguments), perf_counter() - start

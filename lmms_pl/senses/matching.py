@@ -3,15 +3,16 @@
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import normalize
 
 from lmms_pl.senses.neighbours import NO_VECTOR, best_rank, first_best
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.table import BLOCK_ROWS, SenseTable
+
+# Few enough for their vectors and scores to stay in a processor's cache.
+_COLUMNS_AT_ONCE = 1024
 
 
 class Match(NamedTuple):
@@ -58,16 +59,15 @@ class Matcher:
         queries = normalize(self.table.queries(states))
         for start in range(0, len(queries), len(self._room)):
             part = slice(start, start + len(self._room))
-            for own, right in zip(self._scores(queries[part]), gold[part], strict=True):
+            for own, right in zip(self._scores(queries[part]).numpy(), gold[part], strict=True):
                 row = int(self.row_of_column[int(first_best(own))])
                 columns = self.column_of_row[list(right)].tolist()
                 yield Match(row, best_rank(own, columns) if columns else None)
 
-    def _scores(self, queries: Tensor) -> NDArray[np.float32]:
-        """`[queries, columns]`. NumPy multiplies, since its BLAS beats torch's on AMD's CPUs."""
+    def _scores(self, queries: Tensor) -> Tensor:
+        """`[queries, columns]`."""
         scores = self._room[: len(queries)]
-        blocks = self.row_of_column.split(BLOCK_ROWS)
-        for rows, block in zip(blocks, scores.split(BLOCK_ROWS, dim=1), strict=True):
-            np.matmul(queries.numpy(), self.table.unit_vectors(rows).numpy().T, out=block.numpy())
-            block += self.bonus[rows]
-        return scores.numpy()
+        blocks = self.row_of_column.split(_COLUMNS_AT_ONCE)
+        for rows, block in zip(blocks, scores.split(_COLUMNS_AT_ONCE, dim=1), strict=True):
+            torch.add(queries @ self.table.unit_vectors(rows).T, self.bonus[rows], out=block)
+        return scores

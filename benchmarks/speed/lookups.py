@@ -35,8 +35,9 @@ def measure(setting: Setting) -> Rows:
     targets = (t for s in FirstOfSemCor(10) for t in s.targets if t.keys[0] in inventory.ids)
     words = list(targets)[:_WORDS]
     states = torch.randn(model.layers, len(words), model.dimension)
+    _, first = timed(_wsd, stored.table, states, words)
+    yield "WSD, with indexing and paging in the table", f"{1000 * first / len(words):.3f} ms a word"
     for name, own, other in (("WSD", _wsd, _usual_wsd), ("USM", _usm, _usual_usm)):
-        own(stored.table, states[:, :1], words[:1])  # builds the indexes, as the script's has
         answers, ours = timed(own, stored.table, states, words)
         expected, theirs = timed(other, script, stored.table.pool(states[:, :_USUAL_WORDS]), words)
         if answers[:_USUAL_WORDS] != expected:

@@ -64,11 +64,3 @@ hydra:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S.%f}
   sweep:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S.%f}-sweep
-  help:
-    header: |
-      lmms-pl: vectors for every WordNet sense, from any frozen Transformer.
-
-        lmms-pl experiment=quickstart
-        lmms-pl model=roberta-base task=wsd method.glosses=none
-        lmms-pl --multirun profile=sp-wsd,sum-last4
-    footer: Add --cfg job to a command to see its options without running it.

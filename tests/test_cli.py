@@ -38,6 +38,16 @@ def test_every_config_instantiates(option, data):
     assert callable(instantiate(config.logger).record)
 
 
+@pytest.mark.parametrize("option", OPTIONS)
+def test_help_lists_every_choice_and_its_options(option, lmms):
+    outcome = lmms(option, "--help")
+    assert outcome.status == 0
+    assert option.split("=")[1] in outcome.out.replace(",", " ").split()
+    assert "  trainer.devices=1\n" in outcome.out
+    assert ("  task.column=" in outcome.out) == (option == "task=tag")
+    assert "_target_" not in outcome.out
+
+
 def test_housekeeping_tasks_log_nothing_unless_asked():
     assert composed().logger._target_.endswith("Wandb")
     for task in ("task=score", "task=fetch", "task=export", "task=import", "task=tag"):

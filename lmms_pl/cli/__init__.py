@@ -11,6 +11,7 @@ from hydra.errors import HydraException
 
 from lmms_pl.cli import jobs, sweeps
 from lmms_pl.cli.mistakes import explained
+from lmms_pl.cli.usage import help_page
 from lmms_pl.encoding.worker import cause_of
 from lmms_pl.errors import ConfigError, LmmsError
 from lmms_pl.storage.folders import config_folder
@@ -22,6 +23,9 @@ _INTERRUPTED = 130  # as a shell reports it
 
 def main() -> None:
     """Run one job, or a sweep. A user's mistake fails its job with a message, not a traceback."""
+    if {"-h", "--help"} & {*sys.argv}:
+        print(help_page(sys.argv[1:]))
+        return
     jobs.set_up_logging()
     try:
         succeeded = _on_a_node() if "TORCHELASTIC_RUN_ID" in os.environ else _launch()

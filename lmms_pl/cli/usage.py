@@ -1,0 +1,50 @@
+"""The options that a command has. Hydra's own help is slower, and shows the wiring too."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from textwrap import wrap
+from typing import Any
+
+from hydra import compose, initialize_config_dir
+from omegaconf import OmegaConf
+
+from lmms_pl.storage.folders import config_folder
+
+_START = """lmms-pl: vectors for every WordNet sense, from any frozen Transformer.
+
+  lmms-pl experiment=quickstart
+  lmms-pl model=roberta-base task=wsd method.glosses=none
+  lmms-pl --multirun profile=sp-wsd,sum-last4
+"""
+
+
+def help_page(arguments: Sequence[str]) -> str:
+    lines = [_START, "Choices:\n"]
+    for group in sorted(path for path in config_folder().iterdir() if path.is_dir()):
+        choices = ", ".join(sorted(path.stem for path in group.glob("*.yaml")))
+        wrapped = wrap(choices, 65, break_on_hyphens=False)
+        lines.append(f"  {group.name + '=':<13}" + f"\n{'':<15}".join(wrapped))
+    lines.append("\nOptions, with their defaults. For others, add a choice, such as task=tag:\n")
+    for name, value in options(arguments).items():
+        if not isinstance(value, dict):
+            lines.append(f"  {name}={value if isinstance(value, str) else json.dumps(value)}")
+    return "\n".join(lines)
+
+
+def options(arguments: Sequence[str]) -> dict[str, Any]:
+    """Those that the command's groups bring. A sweep's first choices stand for the rest."""
+    chosen = (re.fullmatch(r"(\w+)=([\w-]+)(,.*)?", argument) for argument in arguments)
+    groups = [
+        f"{m[1]}={m[2]}" for m in chosen if m and (config_folder() / m[1] / f"{m[2]}.yaml").exists()
+    ]
+    with initialize_config_dir(str(config_folder()), version_base="1.3"):
+        config = compose("config", groups)
+    found = _dotted(OmegaConf.to_container(config, resolve=True))
+    return {name: value for name, value in found if not re.search(r"builder|\._", name)}
+
+
+def _dotted(nested: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in nested.items():
+        yield prefix + name, value
+        yield from _dotted(value, f"{prefix}{name}.") if isinstance(value, dict) else ()

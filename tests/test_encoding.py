@@ -1,3 +1,4 @@
+import os
 import random
 import signal
 from dataclasses import replace
@@ -29,6 +30,14 @@ def chunks(tmp_path):
 def passes(folder, accelerator="cpu", precision=32):
     hardware = Hardware(accelerator, precision=precision, batch_subwords=400)
     return Passes(Model(folder), hardware, Cache())
+
+
+def test_kernel_caches_are_small_unless_the_user_has_sized_them(tiny_bert, monkeypatch):
+    monkeypatch.delenv("LRU_CACHE_CAPACITY", raising=False)
+    monkeypatch.setenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "500")
+    Encoder(Model(tiny_bert), torch.bfloat16)
+    assert os.environ["LRU_CACHE_CAPACITY"] == "64"
+    assert os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"] == "500"
 
 
 def test_bf16_weights_still_accumulate_in_float32(tiny_bert, chunks):

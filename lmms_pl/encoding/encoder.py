@@ -1,6 +1,7 @@
 """The frozen Transformer, with its subwords pooled into targets."""
 
 import inspect
+import os
 from contextlib import suppress
 
 import torch
@@ -13,10 +14,16 @@ from lmms_pl.errors import ConfigError
 
 _TRIAL_LENGTH = 12
 
+# On a CPU, torch and oneDNN each keep 1,024 kernels, compiled for one shape of input apiece. In
+# bf16 they take 700 MB. Nearly every batch has a shape of its own, and needs about ten.
+_KERNEL_CACHES = {"LRU_CACHE_CAPACITY": "64", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64"}
+
 
 class Encoder(nn.Module):
     def __init__(self, source: Model, dtype: torch.dtype) -> None:
         super().__init__()
+        for name, capacity in _KERNEL_CACHES.items():  # read when the first kernel is compiled
+            os.environ.setdefault(name, capacity)
         self.source = source
         self.network = source.load_weights(dtype).requires_grad_(False).eval()
         self.accepted = set(inspect.signature(self.network.forward).parameters)

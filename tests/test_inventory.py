@@ -1,5 +1,6 @@
 import os
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -8,6 +9,20 @@ from lmms_pl.corpora.glosses import gloss_sentences
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
 from tests.miniature.wordnet import key
+
+
+@pytest.mark.parametrize(
+    ("definition", "shown"),
+    [
+        ("extremely hot; ; - Nathaniel Hawthorne; -F.Trollope", "extremely hot"),
+        ("wordy; ; -T.S.Eliot; (archaic)", "wordy; (archaic)"),
+        ("giving advice; ,", "giving advice"),
+        ("a mark (`;'); a well-known stop", "a mark (`;'); a well-known stop"),
+    ],
+)
+def test_a_gloss_is_shown_without_the_remains_of_its_examples(inventory, definition, shown):
+    assert replace(inventory, definitions=[definition]).gloss(0) == shown
+    assert replace(inventory, definitions=[definition], offsets=[""]).gloss(0) == definition
 
 
 @pytest.mark.parametrize(

@@ -78,6 +78,13 @@ class Inventory:
         """What users call a sense: its key, or their own name for it, as they typed it."""
         return self.keys[sense] if self.is_wordnet else self.synset_names[self.synset_of[sense]]
 
+    def gloss(self, synset: int) -> str:
+        """Its definition to show. A wordnet's keep the stops and authors of their examples."""
+        if not self.is_wordnet:
+            return self.definitions[synset]
+        clauses = (clause.strip(" ,:") for clause in self.definitions[synset].split("; "))
+        return "; ".join(clause for clause in clauses if clause and not clause.startswith("-"))
+
     def pos(self, synset: int) -> str | None:
         return _POS_NAMES[int(self.pos_of[synset])]
 

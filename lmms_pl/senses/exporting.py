@@ -67,7 +67,7 @@ def _metadata(table: SenseTable, rows: list[int]) -> Iterator[list[str]]:
             " ".join(inventory.synset_names[synset].split()),
             inventory.pos(synset) or "any",
             Origin(origins[row]).name.lower(),
-            " ".join(inventory.definitions[synset].split()),
+            " ".join(inventory.gloss(synset).split()),
         ]
 
 

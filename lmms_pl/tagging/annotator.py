@@ -108,7 +108,7 @@ class Annotator:
 def described(inventory: Inventory, sense: int) -> tuple[str, str, str, str | None, str]:
     """The fields of a `Sense`."""
     synset, lemma = int(inventory.synset_of[sense]), inventory.lemmas[sense].lower()
-    name, gloss = inventory.synset_names[synset], inventory.definitions[synset]
+    name, gloss = inventory.synset_names[synset], inventory.gloss(synset)
     return inventory.label(sense), name, lemma, inventory.pos(synset), gloss
 
 

@@ -112,7 +112,7 @@ class Clusters(ModelTask):
         for sense, cosines in zip(
             senses, cosine_similarity(centroids, batch.vectors, 2).T, strict=True
         ):
-            key, gloss = inventory.keys[sense], inventory.definitions[inventory.synset_of[sense]]
+            key, gloss = inventory.keys[sense], inventory.gloss(inventory.synset_of[sense])
             curves[f"{key} (n = {counts[key]}): {gloss}"] = cosines.tolist()
         title = f"“{marked.text}” in {builder.model.short_name}"
         result.figures["similarity"] = similarity_by_layer(title, curves)

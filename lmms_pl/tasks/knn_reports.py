@@ -38,7 +38,7 @@ def word_plot(
     for sense in senses:
         definition = definitions.get(sense)
         if definition is None and sense in inventory.ids:
-            definition = inventory.definitions[inventory.synset_of[inventory.ids[sense]]]
+            definition = inventory.gloss(inventory.synset_of[inventory.ids[sense]])
         label = f"{sense} (n = {counts[sense]})" + (f": {definition}" if definition else "")
         groups[label] = [p for p, i in zip(points, places, strict=True) if sense in targets[i].keys]
     title = f"“{word}” in {builder.corpus.name}, by t-SNE: {builder.model.short_name}, {pooling}"

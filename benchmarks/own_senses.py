@@ -50,22 +50,22 @@ def main() -> None:
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         test = written(folder / "test.csv", COLUMNS, rows(CoarseWsd(part="test")))
-        ten = OwnCorpus(written(folder / "ten.csv", COLUMNS, shots))
+        balanced = written(folder / "ten.csv", COLUMNS, shots)
         one = OwnCorpus(written(folder / "one.csv", COLUMNS, firsts.values()))
         glossary = Glossary(written(folder / "g.csv", ("sense", "lemmas", "definition"), titles))
         cases = {
-            "ten examples": (ten, None),
-            "one example": (one, None),
-            "one example and the glossary": (one, glossary),
-            "the glossary alone": (SemCor(), glossary),
+            "ten examples": (OwnCorpus(balanced), None, test),
+            "one example": (one, None, test),
+            "one example and the glossary": (one, glossary, test),
+            "the glossary alone": (SemCor(), glossary, test),
+            "the same, scored on the ten examples": (SemCor(), glossary, balanced),
         }
         print("Accuracy", "smoothed", "lmms-sp profile=sum-last4", sep="\t")
-        for name, (corpus, source) in cases.items():
+        for name, (corpus, source, data) in cases.items():
             methods = Smoothed(), Lmms(profile="sum-last4")
-            runs = (Wsd(Builder(model, corpus, source, method=m), test).run() for m in methods)
-            print(
-                name, *(f"{run.metrics['wsd/test/f1']:.1f}" for run in runs), sep="\t", flush=True
-            )
+            runs = (Wsd(Builder(model, corpus, source, method=m), data).run() for m in methods)
+            scores = (run.metrics[f"wsd/{data.stem}/f1"] for run in runs)
+            print(name, *(f"{score:.1f}" for score in scores), sep="\t", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,9 @@ from dataclasses import fields, is_dataclass
 from pathlib import Path
 
 import pytest
-from hydra import compose, initialize_config_dir
-from omegaconf import OmegaConf
 
 import lmms_pl
-from lmms_pl.cli.mistakes import _dotted
+from lmms_pl.cli import usage
 from lmms_pl.storage.folders import config_folder
 from lmms_pl.tagging.component import make_component
 
@@ -44,12 +42,10 @@ def python_names():
 def options():
     choices = [f"{file.parent.name}={file.stem}" for file in config_folder().glob("*/*.yaml")]
     yield from choices
-    with initialize_config_dir(str(config_folder()), version_base="1.3"):
-        usual = set(_dotted(OmegaConf.to_container(compose("config"))))
-        yield from (name for name in usual if not re.search(r"builder|\._", name))
-        for choice in (c for c in choices if not c.startswith(("model=", "experiment="))):
-            own = set(_dotted(OmegaConf.to_container(compose("config", [choice])))) - usual
-            yield from (f"{choice} {name}" for name in own if not re.search(r"builder|\._", name))
+    usual = usage.options([]).keys()
+    yield from usual
+    for choice in (c for c in choices if not c.startswith(("model=", "experiment="))):
+        yield from (f"{choice} {name}" for name in usage.options([choice]).keys() - usual)
 
 
 def metric_keys(lmms, folder):

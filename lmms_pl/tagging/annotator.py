@@ -19,8 +19,9 @@ from lmms_pl.tagging.finding import Finder, Mention, settled
 from lmms_pl.tagging.readings import Doubts
 from lmms_pl.tagging.words import Candidate, Word
 
-# For a table that was not calibrated. It weighs spaCy's tags against cosines, too.
-USUAL_TEMPERATURE = 0.02
+# For a table that was not calibrated. It weighs spaCy's tags against cosines, too. With BERT-base,
+# held-out SemCor fits 0.033 for `lmms-sp` and 0.038 for `smoothed`.
+USUAL_TEMPERATURE = 0.035
 
 BATCH_CHARACTERS = 40_000
 _BATCH_TOKENS = 8_000

@@ -16,6 +16,7 @@ from lmms_pl.encoding.batching import group_by_length
 from lmms_pl.encoding.datamodule import Shard
 from lmms_pl.encoding.encoder import Encoder
 from lmms_pl.encoding.hardware import Hardware, place_for
+from lmms_pl.encoding.int8 import Int8Linear, quantised
 from lmms_pl.encoding.model import Model
 from lmms_pl.storage.cache import Cache
 from tests import reference
@@ -100,6 +101,23 @@ def test_sums_on_the_host_equal_those_on_the_gpu(tiny_bert, chunks, monkeypatch,
     monkeypatch.setattr("lmms_pl.encoding.modules.place_for", lambda *_: torch.device("cpu"))
     found = replace(passes(tiny_bert, "cuda"), cache=Cache(tmp_path / "host")).sums(chunks)
     torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-4)
+
+
+def test_int8_never_overflows_and_keeps_rows_apart():
+    torch.manual_seed(0)
+    rows = (torch.randn(4000, 32) * torch.logspace(-3, 3, 4000)[:, None]).bfloat16()
+    integers, scales = quantised(rows)
+    assert ((integers * scales.float() - rows).abs() <= scales).all()
+    linear = torch.nn.Linear(32, 16).bfloat16().requires_grad_(False)
+    fast = Int8Linear(linear)
+    assert torch.cosine_similarity(fast(rows).float(), linear(rows).float()).min() > 0.999
+    assert fast(rows[:5]).equal(fast(rows)[:5])
+
+
+def test_int8_is_refused_where_it_would_be_slower(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
+    with pytest.raises(ConfigError, match="for a CPU with bf16"):
+        Hardware("cpu", precision="int8")
 
 
 def test_lightning_does_not_swallow_sigterm_during_a_pass(tiny_bert, chunks, monkeypatch):

@@ -104,6 +104,12 @@ def test_bf16_is_near_float32(family, encode):
     assert torch.cosine_similarity(fast, exact, dim=2).mean() > 0.99
 
 
+def test_int8_is_near_float32(family, encode, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
+    exact, fast = (encode(Model(family), SENTENCES, precision=kind) for kind in (32, "int8"))
+    assert torch.cosine_similarity(fast, exact, dim=2).mean() > 0.98
+
+
 def test_text_that_spells_a_special_token_is_text(family):
     tokenizer = Model(family).tokenizer
     sentence = Sentence("d", 0, tokenizer.all_special_tokens)

@@ -37,12 +37,12 @@ def measure(setting: Setting) -> Rows:
     baseline = script.subwords / seconds
     yield "the usual recipe", f"{baseline:,.0f} subwords/s"
 
-    has_bf16 = Hardware().dtype == torch.bfloat16
-    for precision in ["32", *["bf16"] * has_bf16]:
+    speeds, has_bf16 = {}, Hardware().dtype == torch.bfloat16
+    for precision in ["32", *["bf16"] * has_bf16, *["int8"] * (has_bf16 and device == "cpu")]:
         hardware = Hardware(precision=precision)
         before = limit(model, hardware, length)
         subwords, seconds = timed(our_pass, model, hardware, corpus, inventory, setting.folder)
-        speed = subwords / seconds
+        speed = speeds[precision] = subwords / seconds
         # On both sides of the pass, as a machine's speed drifts.
         best = mean([before, limit(model, hardware, length)])
         yield (
@@ -50,6 +50,8 @@ def measure(setting: Setting) -> Rows:
             f"{speed:,.0f} subwords/s, in {seconds:.1f} s: {speed / best:.1%} of the limit, "
             f"{speed / baseline:.2f} times the usual recipe",
         )
+    if "int8" in speeds:
+        yield "int8 against bf16", f"{speeds['int8'] / speeds['bf16']:.2f} times"
 
 
 def our_pass(

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from lmms_pl.encoding.batching import Inputs
+from lmms_pl.encoding.int8 import quantise_layers
 from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError
 
@@ -25,7 +26,10 @@ class Encoder(nn.Module):
         for name, capacity in _KERNEL_CACHES.items():  # read when the first kernel is compiled
             os.environ.setdefault(name, capacity)
         self.source = source
-        self.network = source.load_weights(dtype).requires_grad_(False).eval()
+        floats = torch.bfloat16 if dtype == torch.int8 else dtype
+        self.network = source.load_weights(floats).requires_grad_(False).eval()
+        if dtype == torch.int8:
+            quantise_layers(self.network)
         self.accepted = set(inspect.signature(self.network.forward).parameters)
         self.reads_padding: bool | None = None  # tried at the first batch, on its device
 

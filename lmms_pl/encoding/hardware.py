@@ -18,7 +18,7 @@ from pytorch_lightning.strategies import DDPStrategy
 from lmms_pl.encoding.worker import end_with_parent
 from lmms_pl.errors import ConfigError, check_choice, check_count
 
-_DTYPES = {"32": torch.float32, "bf16": torch.bfloat16}
+_DTYPES = {"32": torch.float32, "bf16": torch.bfloat16, "int8": torch.int8}
 _GPUS = {"cuda": CUDAAccelerator, "mps": MPSAccelerator}
 _BF16_INSTRUCTIONS = ("avx512_bf16", "amx_bf16")
 # Lightning and torch would take these for the place of a pass's processes.
@@ -35,6 +35,7 @@ class Hardware:
         devices: how many processes of a node share a pass; `auto` is every CUDA device, or one.
         num_nodes: several must have been started by torchrun.
         precision: of the model's weights. `auto` is bf16 on hardware that has it, else 32.
+            `int8` is for a CPU that has bf16 too.
         batch_subwords: the most in a batch; by default what suits the accelerator.
     """
 
@@ -58,6 +59,10 @@ class Hardware:
             )
         if self.kind != "cpu" and self.processes > (found := _GPUS[self.kind].auto_device_count()):
             raise ConfigError(f"trainer.devices={self.devices}, but this machine has {found}.")
+        if self.precision == "int8" and not (self.kind == "cpu" and self._has_bf16):
+            raise ConfigError(
+                "trainer.precision=int8 is for a CPU with bf16 instructions. Here, auto is faster."
+            )
 
     @cached_property
     def kind(self) -> str:

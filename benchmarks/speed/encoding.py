@@ -2,24 +2,21 @@
 
 from pathlib import Path
 from statistics import mean
-from time import perf_counter
 
 import torch
 
 from benchmarks.speed import usual
+from benchmarks.speed.limit import Limit
 from benchmarks.speed.setting import FirstOfSemCor, Rows, Setting, timed
 from lmms_pl.building.passes import Passes
 from lmms_pl.building.scanning import Scanner
 from lmms_pl.corpora.corpus import Corpus
 from lmms_pl.encoding.alignment import Aligner
-from lmms_pl.encoding.encoder import Encoder
 from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
-
-_LIMIT_SECONDS = 6
 
 
 def measure(setting: Setting) -> Rows:
@@ -40,11 +37,12 @@ def measure(setting: Setting) -> Rows:
     speeds, has_bf16 = {}, Hardware().dtype == torch.bfloat16
     for precision in ["32", *["bf16"] * has_bf16, *["int8"] * (has_bf16 and device == "cpu")]:
         hardware = Hardware(precision=precision)
-        before = limit(model, hardware, length)
-        subwords, seconds = timed(our_pass, model, hardware, corpus, inventory, setting.folder)
+        limit = Limit(model, hardware, length)
+        work = limit.taking_turns()(our_pass)
+        subwords, seconds = timed(work, model, hardware, corpus, inventory, setting.folder)
+        seconds -= limit.seconds
         speed = speeds[precision] = subwords / seconds
-        # On both sides of the pass, as a machine's speed drifts.
-        best = mean([before, limit(model, hardware, length)])
+        best = limit.subwords / limit.seconds
         yield (
             f"a pass, precision={precision}",
             f"{speed:,.0f} subwords/s, in {seconds:.1f} s: {speed / best:.1%} of the limit, "
@@ -65,20 +63,3 @@ def our_pass(
     if held_out:
         passes.vectors(held_out)
     return passes.subwords
-
-
-@torch.no_grad()
-def limit(model: Model, hardware: Hardware, length: int) -> float:
-    """Subwords a second, in full batches of sentences of one length, with no mask or pooling."""
-    network = Encoder(model, hardware.dtype).network.to(hardware.kind)
-    ids = torch.randint(100, 1000, (hardware.budget // length, length), device=hardware.kind)
-
-    def forward() -> None:
-        network(ids).last_hidden_state[0, 0, 0].item()  # which waits for a GPU
-
-    forward()
-    start, batches = perf_counter(), 0
-    while (seconds := perf_counter() - start) < _LIMIT_SECONDS:
-        forward()
-        batches += 1
-    return batches * ids.numel() / seconds

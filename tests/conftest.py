@@ -5,6 +5,7 @@ import shutil
 import sys
 from dataclasses import replace
 from importlib.util import find_spec
+from pathlib import Path
 
 import nltk
 import pytest
@@ -20,6 +21,7 @@ from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.sources import SOURCES
 from tests.miniature import corpora, models, pairs, samples, wordnet
 
+FIXTURES = Path(__file__).with_name("fixtures")
 THREADS = torch.get_num_threads()
 
 
@@ -62,7 +64,7 @@ def isolated(request, monkeypatch, tmp_path, data):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("lmms_pl.storage.downloads.sleep", lambda seconds: None)
     for name, source in SOURCES.items():
-        monkeypatch.setitem(SOURCES, name, replace(source, url="nowhere://"))
+        monkeypatch.setitem(SOURCES, name, replace(source, url="nowhere://", mirrors=()))
     if not request.node.get_closest_marker("real_data"):
         # A tiny model gains nothing from threads, and they wait on each other on a busy machine.
         environment |= {"LMMS_DATA": data, "OMP_NUM_THREADS": 1}

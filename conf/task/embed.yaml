@@ -5,4 +5,5 @@ defaults:
 task:
   _target_: lmms_pl.tasks.embed.Embed
   builder: ${builder}
+  private: null  # true makes a new output yours alone; null does so if any input is
   output: ${output}

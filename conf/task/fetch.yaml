@@ -5,3 +5,4 @@ defaults:
 task:
   _target_: lmms_pl.tasks.fetch.Fetch
   sources: null  # a list of names, such as [wordnet,semcor]; null is all
+  model: ${model}

@@ -6,5 +6,6 @@ task:
   _target_: lmms_pl.tasks.import_.Import
   builder: ${builder}
   input: ${input}
+  private: null  # true makes a new output yours alone; null does so if any input is
   output: ${output}
   encoding: utf-8

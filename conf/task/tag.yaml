@@ -7,6 +7,7 @@ task:
   _target_: lmms_pl.tasks.tag.Tag
   builder: ${builder}
   input: ${input}  # a text, CSV or JSON Lines file, or a folder; null is standard input
+  private: null  # true makes a new output yours alone; null does so if any input is
   output: ${output}  # null is standard output
   format: null  # jsonl, csv, html or console; null goes by the output's extension
   column: null  # of CSV and JSON Lines; null is `text`

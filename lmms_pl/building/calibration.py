@@ -25,7 +25,7 @@ def temperature(method: Method, weights: Tensor, evidence: CachedEvidence, test:
         "level": evidence.level,
         "test": test.fingerprint,
     }
-    entry = evidence.passes.cache.entry("temperatures", recipe, build)
+    entry = evidence.passes.cache.entry("temperatures", recipe, build, f"for {method.name}")
     return float(read_json(entry / "temperature.json"))
 
 

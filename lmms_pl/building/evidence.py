@@ -68,7 +68,7 @@ class CachedEvidence:
             tensors = {str(place): x.clone() for place, x in enumerate(compute())}
             write_tensors(folder / "fit.safetensors", tensors)
 
-        entry = self.passes.cache.entry("fits", {**self.recipe, **options}, build)
+        entry = self.passes.cache.entry("fits", {**self.recipe, **options}, build, "maps")
         stored = load_file(entry / "fit.safetensors")
         return [stored[str(place)] for place in range(len(stored))]
 

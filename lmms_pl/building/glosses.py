@@ -95,4 +95,4 @@ class GlossStore:
             write_tensors(folder / "index.safetensors", {"senses": senses, "views": views})
 
         recipe = self._recipe | {"senses": digest(senses.tolist()), "views": views.tolist()}
-        return self.passes.cache.entry(self._kind, recipe, build, resumable=True)
+        return self.passes.cache.entry(self._kind, recipe, build, "glosses", resumable=True)

@@ -42,7 +42,7 @@ class Passes:
         """All that determines a word's vector. Devices and batching only change the rounding."""
         return {
             "model": self.model.short_name,
-            "version": self.model.version,
+            "version": self.model.fingerprint,
             "max_length": self.model.max_length,
             "precision": str(self.hardware.dtype),
             **({"own_code": True} if self.model.trust_remote_code else {}),
@@ -52,12 +52,16 @@ class Passes:
         """Whether the cache has a pass of any kind over this text."""
         recipe = self._recipe_for(chunks)
         pooled = self.cache.entries(f"pooled-sums/{digest(recipe)}")
-        return bool(pooled) or any(self.cache.has(kind, recipe) for kind in ("sums", "vectors"))
+        return bool(pooled) or any(
+            self.cache.path(kind, recipe).exists() for kind in ("sums", "vectors")
+        )
 
     def sums(self, chunks: Chunks) -> Tensor:
         """`[layers, senses, dimension]`, with the senses in the order of `chunks.counts`."""
         build = partial(self._accumulate, chunks, torch.eye(self.model.layers))
-        return _sums_in(self.cache.entry("sums", self._recipe_for(chunks), build, resumable=True))
+        return _sums_in(
+            self.cache.entry("sums", self._recipe_for(chunks), build, chunks.name, resumable=True)
+        )
 
     def pooled_sums(
         self, chunks: Chunks, views: Tensor, usual_views: Callable[[], Tensor]
@@ -74,7 +78,9 @@ class Passes:
                 return _sums_in(entry), mix
         stored = torch.cat([usual_views(), views]).unique(dim=0)
         build = partial(self._accumulate, chunks, stored)
-        entry = self.cache.entry(kind, recipe | {"views": stored.tolist()}, build, resumable=True)
+        entry = self.cache.entry(
+            kind, recipe | {"views": stored.tolist()}, build, chunks.name, resumable=True
+        )
         return _sums_in(entry), (views[:, None] == stored).all(dim=2).float()
 
     def vectors(self, chunks: Chunks) -> TargetVectors:
@@ -83,7 +89,9 @@ class Passes:
         def build(folder: Path) -> None:
             self.embed(chunks, torch.eye(self.model.layers), folder)
 
-        entry = self.cache.entry("vectors", self._recipe_for(chunks), build, resumable=True)
+        entry = self.cache.entry(
+            "vectors", self._recipe_for(chunks), build, chunks.name, resumable=True
+        )
         return TargetVectors(chunks, entry)
 
     def embed(self, chunks: Chunks, views: Tensor, folder: Path, alone: bool = False) -> None:

@@ -78,4 +78,4 @@ class Prober:
             "training": [chunks.fingerprint for chunks in self.training.texts],
             "test": self.test.fingerprint,
         }
-        return read_json(self.passes.cache.entry("probes", recipe, build) / "scores.json")
+        return read_json(self.passes.cache.entry("probes", recipe, build, "scores") / "scores.json")

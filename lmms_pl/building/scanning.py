@@ -67,7 +67,7 @@ class Scanner:
             held.finish()
             write_json(folder / "lacking.json", self._lacking(counts).most_common())
 
-        return self.cache.entry("sentences", self._recipe(corpus, "learning"), build)
+        return self.cache.entry("sentences", self._recipe(corpus, "learning"), build, corpus.name)
 
     def restricted(self, corpus: Corpus, training: Split) -> Chunks:
         """The sentences that have no sense but those of the training corpus."""
@@ -79,7 +79,7 @@ class Scanner:
             write_chunks(kept, folder, corpus.name, self.chunk_words)
 
         recipe = self._recipe(corpus, "restricted") | {"to": [p.fingerprint for p in training]}
-        return Chunks.open(self.cache.entry("sentences", recipe, build))
+        return Chunks.open(self.cache.entry("sentences", recipe, build, "sentences"))
 
     def test(self, corpus: Corpus) -> Chunks:
         """Every target. A key that the inventory lacks stays, and counts as a miss."""
@@ -95,7 +95,9 @@ class Scanner:
             if not write_chunks(sentences, folder, corpus.name, self.chunk_words):
                 raise DataError(f"{corpus.files()[0]} has no instances.")
 
-        return Chunks.open(self.cache.entry("sentences", self._recipe(corpus, "test"), build))
+        return Chunks.open(
+            self.cache.entry("sentences", self._recipe(corpus, "test"), build, corpus.name)
+        )
 
     def sample(self, chunks: Chunks) -> Chunks:
         """Sentences at even steps through the text, with about `SAMPLE_TARGETS` targets at most."""
@@ -107,7 +109,7 @@ class Scanner:
             write_chunks(islice(sentences, 0, None, step), folder, name, self.chunk_words)
 
         recipe = {"sample": chunks.name, "of": chunks.fingerprint, "step": step}
-        return Chunks.open(self.cache.entry("sentences", recipe, build))
+        return Chunks.open(self.cache.entry("sentences", recipe, build, "sentences"))
 
     def examples(self, network: Network, lemmas: Collection[str] | None) -> Chunks:
         """The inventory's example sentences, of these words or of all."""
@@ -123,7 +125,7 @@ class Scanner:
             "inventory": self.inventory.fingerprint,
             "chunk_words": self.chunk_words,
         }
-        return Chunks.open(self.cache.entry("sentences", recipe, build))
+        return Chunks.open(self.cache.entry("sentences", recipe, build, "sentences"))
 
     def _recipe(self, corpus: Corpus, use: str) -> dict[str, object]:
         if unknown := [word for word in corpus.lemmas or () if not self.inventory.candidates(word)]:

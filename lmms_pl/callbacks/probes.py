@@ -9,7 +9,7 @@ from pytorch_lightning import Callback, LightningModule, Trainer
 from torch import Tensor
 
 from lmms_pl.corpora.sentence import Target
-from lmms_pl.encoding.hardware import place_for
+from lmms_pl.encoding.devices import place_for
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.metrics.f1 import SenseF1
 from lmms_pl.senses.centroids import Centroids

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from contextlib import closing
+from tempfile import TemporaryDirectory
 
 import hydra
 from hydra.errors import HydraException
@@ -18,17 +19,23 @@ from lmms_pl.storage.folders import config_folder
 
 log = logging.getLogger(__name__)
 
-_INTERRUPTED = 130  # as a shell reports it
+# Exit statuses, as a shell reports them.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
 
 
 def main() -> None:
     """Run one job, or a sweep. A user's mistake fails its job with a message, not a traceback."""
-    if {"-h", "--help"} & {*sys.argv}:
-        print(help_page(sys.argv[1:]))
-        return
     jobs.set_up_logging()
     try:
-        succeeded = _on_a_node() if "TORCHELASTIC_RUN_ID" in os.environ else _launch()
+        if succeeded := bool({"-h", "--help"} & {*sys.argv}):
+            print(help_page(sys.argv[1:]))
+        else:
+            succeeded = _on_a_node() if "TORCHELASTIC_RUN_ID" in os.environ else _launch()
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(_PIPE_CLOSED)
     except KeyboardInterrupt:
         log.error("Interrupted. The same command will go on from what has been encoded.")
         sys.exit(_INTERRUPTED)
@@ -47,16 +54,27 @@ def _launch() -> bool:
     )  # from anywhere
     launch = hydra.main(config_path=str(config_folder()), config_name="config", version_base="1.3")
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that its errors come here, and are not printed
-    with closing(jobs.start_afresh()) as state:
+    with closing(jobs.start_afresh()) as state, TemporaryDirectory() as scratch:
+        if _is_a_filter(sys.argv[1:]):
+            state.keeps_folder = False
+            sys.argv.insert(1, f"hydra.run.dir='{scratch}'")
         try:
             launch(jobs.job)()
         except HydraException as error:
             raise ConfigError(explained(error, sys.argv[1:])) from error
+        except BrokenPipeError:
+            raise
         except Exception as error:  # a launcher's, as for a job that the cluster has ended
             log.error("Error: %s", cause_of(error))
             state.failed = True
     failures = sweeps.summarise(state.sweep) if state.sweep else 0
     return not (state.failed or failures)
+
+
+def _is_a_filter(arguments: list[str]) -> bool:
+    """`task=tag` leaves no run folder, unless it is given one, a logger or a sweep."""
+    keeping = re.compile(r"-m$|--multirun|\+*hydra[./](run|mode)|logger=(?!none)")
+    return "task=tag" in arguments and not any(map(keeping.match, arguments))
 
 
 def _on_a_node() -> bool:

@@ -15,6 +15,7 @@ from hydra.experimental.callback import Callback
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
+from lmms_pl.cli import inputs
 from lmms_pl.cli.options import build, resolved
 from lmms_pl.encoding.worker import Worker, cause_of
 from lmms_pl.errors import ConfigError, LmmsError
@@ -34,6 +35,7 @@ class State:
     worker: Worker = field(default_factory=Worker)
     outputs: set[Path] = field(default_factory=set)
     sweep: Path | None = None
+    keeps_folder: bool = True  # or else the run folder is a temporary one
     failed: bool = False
 
     def close(self) -> None:
@@ -57,8 +59,7 @@ class NoteSweep(Callback):
 def job(config: DictConfig) -> None:
     set_up_logging()  # again, as a launcher may have moved the job to another machine
     hydra, start = HydraConfig.get(), monotonic()
-    run = _run_of(config, hydra)
-    run.save()
+    run = folder.claim(_run_of(config, hydra))
     if _state.sweep:
         log.info("\nJob %s: %s", hydra.job.num, run.name)
     try:
@@ -70,17 +71,26 @@ def job(config: DictConfig) -> None:
         # In a sweep the task has its own process, so that nothing it does can end the others.
         task = options["task"]
         result = _state.worker.submit(_perform, task).result() if _state.sweep else _perform(task)
-        folder.save(result, run.folder)
+        private = inputs.has_own_text(config, run.overrides)
+        run = folder.save(result, run, private)
+    except BrokenPipeError:
+        raise
     except Exception as error:
         _fail(replace(run, error=cause_of(error), seconds=monotonic() - start), error)
         return
     run = run.with_result(result, monotonic() - start)
     run.save()
     console.show(result)
-    log.info("Results are in %s", run.folder)
+    if _state.keeps_folder:
+        log.info("Results are in %s", run.folder)
 
     del options["builder"]
     options["task"].pop("builder", None)
+    if not options["logger"].get("upload_text"):
+        hidden = inputs.TYPED_TEXT + inputs.CORPUS_WORDS * private
+        overrides = [o for o in run.overrides if inputs.option_of(o) not in hidden]
+        run, options = replace(run, overrides=overrides), inputs.without_text(options, hidden)
+        result = result.without_text() if private else result
     try:
         logger.record(run, options, result)
     except Exception as error:
@@ -112,9 +122,12 @@ def _fail(run: Run, error: Exception) -> None:
     _state.worker.close()
     log.error("Error: %s", run.error)
     run.save()
-    if not isinstance(error, LmmsError | OSError):
-        write_text(run.folder / "traceback.txt", "".join(traceback.format_exception(error)))
-        log.error("The details are in %s", run.folder / "traceback.txt")
+    if isinstance(error, LmmsError | OSError):
+        return
+    details = "".join(traceback.format_exception(error))
+    write_text(run.folder / "traceback.txt", details, private=True)
+    kept = f"The details are in {run.folder / 'traceback.txt'}"
+    log.error("%s", kept if _state.keeps_folder else details)
 
 
 def set_up_logging() -> None:

@@ -9,16 +9,25 @@ from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
+from lmms_pl.cli import inputs
 from lmms_pl.errors import ConfigError, LmmsError
 from lmms_pl.storage.folders import user_path
+from lmms_pl.storage.outputs import any_private, check_spares
 
 log = logging.getLogger(__name__)
+
+_NAMING_A_MODEL = {"model", "model.name", "experiment", "table"}
 
 
 def resolved(config: DictConfig, overrides: Iterable[str], outputs: set[Path]) -> dict[str, Any]:
     """`outputs` are those of the sweep's earlier jobs."""
     _check_files(config, outputs)
-    _adopt_from_table(config, overrides)
+    given = set(map(inputs.option_of, overrides))
+    _adopt_from_table(config, given)
+    if "private" in config.task and config.task.private is None:
+        config.task.private = any_private(inputs.data_files(config))
+    if "model" in config.task and config.task.get("sources") and not given & _NAMING_A_MODEL:
+        config.task.model = None  # `task=fetch` was asked for some data alone
     # The builder only repeats the groups that it is made of.
     if missing := sorted(key for key in OmegaConf.missing_keys(config) if "builder." not in key):
         raise ConfigError(f"Set {' and '.join(missing)}.")
@@ -47,17 +56,17 @@ def _check_files(config: DictConfig, outputs: set[Path]) -> None:
                 "as in 'output=tables/${hydra:job.num}'."
             )
         outputs.add(output)
+        check_spares(user_path(config.output), inputs.all_files(config))
 
 
-def _adopt_from_table(config: DictConfig, overrides: Iterable[str]) -> None:
+def _adopt_from_table(config: DictConfig, given: set[str]) -> None:
     """A table brings its own model and inventory, unless the command line names them."""
-    if "builder" not in config.task or config.table is None:
+    if not {"builder", "model"} & set(config.task) or config.table is None:
         return
     from lmms_pl.inventory.wordnet import WordNet  # slow to import
     from lmms_pl.senses.stored import describe
 
     card, inventory = describe(user_path(config.table))
-    given = {override.lstrip("+").split("=")[0] for override in overrides}
     if unused := sorted(o for o in given if o.split(".")[0] in ("corpus", "profile", "method")):
         log.warning("The table's vectors are as stored, and not changed by %s.", ", ".join(unused))
     if not given & {"model", "model.name"}:

@@ -41,7 +41,9 @@ def options(arguments: Sequence[str]) -> dict[str, Any]:
     with initialize_config_dir(str(config_folder()), version_base="1.3"):
         config = compose("config", groups)
     found = _dotted(OmegaConf.to_container(config, resolve=True))
-    return {name: value for name, value in found if not re.search(r"builder|\._", name)}
+    return {
+        name: value for name, value in found if not re.search(r"builder|^task\.model|\._", name)
+    }
 
 
 def _dotted(nested: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:

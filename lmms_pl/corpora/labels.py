@@ -22,7 +22,9 @@ class Labels(OwnInventory):
 
     def entries(self, wordnet: Inventory) -> list[Entry]:
         rows = self.corpus.rows()
-        counts = Counter((label, word_of(row)) for row in rows for label in row.words("sense"))
+        counts = Counter(
+            (label, word_of(row, wordnet)) for row in rows for label in row.words("sense")
+        )
         words = {word for _, word in counts}
         lemmas: dict[str, Counter[str]] = defaultdict(Counter)
         for (label, word), count in counts.items():

@@ -31,6 +31,9 @@ _TOKEN = re.compile(
     rf"{_LETTER}+?(?=n['\u2019]t\b)|n['\u2019]t\b|['\u2019](?:s|re|ve|ll|d|m)\b|{_LETTER}+|[^\s_]",
     re.IGNORECASE,
 )
+# A target, and the punctuation of its sentence that was copied with it. `C++`, `.NET`, `401(k)`
+# and `U.S.` keep theirs.
+_PUNCTUATED = re.compile(r"""(["'(\[]*)(.+?(?:\.\w\.|\(\w+\))?)[.,;:!?"')\]]*""", re.DOTALL)
 
 
 @dataclass
@@ -82,7 +85,8 @@ class OwnCorpus(FileCorpus):
 
 def _locate(row: Record, inventory: Inventory) -> tuple[list[str], list[tuple[int, int]]]:
     """The words of the text, and the spans that may be the target: as written, or inflected."""
-    text, target, offset = row.text("text"), row.word("target"), row.text("start").strip()
+    text, offset = row.text("text"), row.text("start").strip()
+    opening, target = _unpunctuated(row.word("target"), inventory)
     tokens = list(_TOKEN.finditer(text))
     words = [normal_word(token[0]) for token in tokens]
     wanted = [normal_word(word).lower() for word in _TOKEN.findall(target)]
@@ -90,13 +94,10 @@ def _locate(row: Record, inventory: Inventory) -> tuple[list[str], list[tuple[in
     if offset:
         if not re.fullmatch(r"\d{1,12}(\.0+)?", offset):
             raise row.error(f"start must be a number of characters, not {offset[:40]!r}")
-        starts = [start for start in starts if tokens[start].start() == int(float(offset))]
+        places = int(float(offset)), int(float(offset)) + len(opening)
+        starts = [start for start in starts if tokens[start].start() in places]
 
-    def forms(word: str) -> set[str]:
-        bases = (base for pos in PARTS_OF_SPEECH for base in base_forms(word, pos, inventory))
-        return {word.lower(), *bases}
-
-    for spellings in (lambda word: {word.lower()}, forms):
+    for spellings in (lambda word: {word.lower()}, lambda word: _forms(word, inventory)):
         fits = ((s, (w in spellings(words[i]) for i, w in enumerate(wanted, s))) for s in starts)
         if found := [start for start, each in fits if all(each)]:
             return words, [(start, start + len(wanted)) for start in found]
@@ -104,11 +105,17 @@ def _locate(row: Record, inventory: Inventory) -> tuple[list[str], list[tuple[in
     raise row.error(f"the target {target[:40]!r} is not {place} the text")
 
 
+def _forms(word: str, inventory: Inventory) -> set[str]:
+    """A word, and all that it may be an inflection of."""
+    bases = (base for pos in PARTS_OF_SPEECH for base in base_forms(word, pos, inventory))
+    return {word.lower(), *bases}
+
+
 def _describe(row: Record, inventory: Inventory) -> tuple[str, str | None, tuple[str, ...]]:
     """The target's lemma, its part of speech and its keys."""
-    word = word_of(row)
+    word = word_of(row, inventory)
     lemmas = lemmas_of(word, inventory) or [word]
-    keys = tuple(dict.fromkeys(_key(label, lemmas, inventory) for label in row.words("sense")))
+    keys = tuple(dict.fromkeys(_key(row, label, lemmas, inventory) for label in row.words("sense")))
     if keys and keys[0] in inventory.ids and inventory.is_wordnet:
         # As in the benchmarks, which give each instance the lemma and the part of speech.
         sense = inventory.ids[keys[0]]
@@ -120,14 +127,39 @@ def _describe(row: Record, inventory: Inventory) -> tuple[str, str | None, tuple
     return next(common, fitting[0]), pos, keys
 
 
-def word_of(row: Record) -> str:
-    return normal_lemma(normal_word(row.text("lemma").strip() or row.word("target")))
+def word_of(row: Record, inventory: Inventory) -> str:
+    """A row's lemma if it gives one, or else its target, spelled as the inventory's index is."""
+    return normal_lemma(
+        _unpunctuated(row.text("lemma").strip() or row.word("target"), inventory)[1]
+    )
 
 
-def _key(label: str, lemmas: list[str], inventory: Inventory) -> str:
-    """A label may name a synset, and then stands for the target's sense in it."""
+def _unpunctuated(typed: str, inventory: Inventory) -> tuple[str, str]:
+    """The punctuation before a word, and the word. One such as `Dr.` stays, if it is a lemma."""
+    word = normal_word(typed)
+    found = None if inventory.candidates(word) else _PUNCTUATED.fullmatch(word)
+    return (found[1], found[2]) if found else ("", word)
+
+
+def _key(row: Record, label: str, lemmas: list[str], inventory: Inventory) -> str:
+    """The key of the target's sense that a label names, whether by its key or by its synset."""
+    key = normal_key(label)
     if (synset := inventory.synset(label)) is None:
-        return normal_key(label)
-    senses = (sense for lemma in lemmas for sense in inventory.candidates(lemma))
-    own = [sense for sense in senses if inventory.synset_of[sense] == synset]
-    return inventory.keys[(own or inventory.senses_in([synset]))[0]]
+        if key not in inventory.ids:
+            return key  # it is counted and reported with the others that the inventory lacks
+        synset = int(inventory.synset_of[inventory.ids[key]])
+    senses = [sense for lemma in lemmas for sense in inventory.candidates(lemma)]
+    if own := [inventory.keys[s] for s in senses if inventory.synset_of[s] == synset]:
+        return key if key in own else own[0]
+
+    # `gave` may stand for `give up`; and a glossary's example may use a word that it does not list.
+    named = [inventory.ids[key]] if key in inventory.ids else inventory.senses_in([synset])
+    forms = {form for lemma in lemmas for form in _forms(lemma, inventory)}
+    wider = [s for s in named if any(f"_{f}_" in f"_{inventory.lemmas[s].lower()}_" for f in forms)]
+    if wider or not (senses or inventory.is_wordnet):
+        return inventory.keys[(wider or named)[0]]
+    names = dict.fromkeys(inventory.synset_names[inventory.synset_of[sense]] for sense in senses)
+    hint = (
+        f"Its senses are {', '.join(names)}" if names else "Give its lemma in a column named lemma"
+    )
+    raise row.error(f"{label} is not a sense of {lemmas[0]!r}. {hint}")

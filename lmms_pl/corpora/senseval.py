@@ -98,7 +98,7 @@ class Senseval2(LexicalSample):
         if not (folder / "key").exists():
             raise DataError(
                 "Senseval-2's test key is published apart from its corpora. Get the key of the "
-                "English lexical sample from http://www.hipposmond.com/senseval2/ and save it as "
+                "English lexical sample from https://www.hipposmond.com/senseval2/ and save it as "
                 f"{folder / 'key'}"
             )
         return [folder / "eng-lex-samp.evaluation.xml", folder / "key"]

@@ -2,13 +2,14 @@
 
 import inspect
 import os
-from contextlib import suppress
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 
 from lmms_pl.encoding.batching import Inputs
+from lmms_pl.encoding.devices import is_out_of_memory
 from lmms_pl.encoding.int8 import quantise_layers
 from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError
@@ -18,6 +19,9 @@ _TRIAL_LENGTH = 12
 # On a CPU, torch and oneDNN each keep 1,024 kernels, compiled for one shape of input apiece. In
 # bf16 they take 700 MB. Nearly every batch has a shape of its own, and needs about ten.
 _KERNEL_CACHES = {"LRU_CACHE_CAPACITY": "64", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64"}
+
+# Not cuDNN's, which torch prefers on an H100: it makes a new plan for each shape of batch.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Encoder(nn.Module):
@@ -38,10 +42,11 @@ class Encoder(nn.Module):
 
         A batch that runs out of a device's memory is tried again in halves.
         """
-        if len(inputs.ids) == 1:
+        try:
             return self._pooled(inputs)
-        with suppress(torch.OutOfMemoryError):  # left before the retry, which frees its tensors
-            return self._pooled(inputs)
+        except RuntimeError as error:  # left before the retry, which frees the batch's tensors
+            if len(inputs.ids) == 1 or not is_out_of_memory(error):
+                raise
         first, second = inputs.halves()
         return self.forward(first).add_(self.forward(second))
 
@@ -73,7 +78,8 @@ class Encoder(nn.Module):
     def _states(self, ids: Tensor, mask: Tensor) -> list[Tensor]:
         options = {"attention_mask": mask, "use_cache": False}
         options = {name: value for name, value in options.items() if name in self.accepted}
-        output = self.network(ids, output_hidden_states=True, **options)
+        with sdpa_kernel(_ATTENTION):
+            output = self.network(ids, output_hidden_states=True, **options)
         # Some models pad further, to a whole number of attention blocks.
         states = [state[:, : ids.shape[1]] for state in output.hidden_states]
         source = self.source

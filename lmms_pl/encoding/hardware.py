@@ -11,16 +11,13 @@ from functools import cached_property
 
 import torch
 from pytorch_lightning import Callback, LightningDataModule, LightningModule, Trainer
-from pytorch_lightning.accelerators import CUDAAccelerator, MPSAccelerator
 from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
 from pytorch_lightning.strategies import DDPStrategy
 
+from lmms_pl.encoding import devices
 from lmms_pl.encoding.worker import end_with_parent
 from lmms_pl.errors import ConfigError, check_choice, check_count
 
-_DTYPES = {"32": torch.float32, "bf16": torch.bfloat16, "int8": torch.int8}
-_GPUS = {"cuda": CUDAAccelerator, "mps": MPSAccelerator}
-_BF16_INSTRUCTIONS = ("avx512_bf16", "amx_bf16")
 # Lightning and torch would take these for the place of a pass's processes.
 _LAUNCHERS_VARIABLES = """RANK LOCAL_RANK GROUP_RANK NODE_RANK WORLD_SIZE MASTER_ADDR MASTER_PORT
     TORCHELASTIC_USE_AGENT_STORE"""
@@ -46,8 +43,8 @@ class Hardware:
     batch_subwords: int | None = None
 
     def __post_init__(self) -> None:
-        check_choice("trainer.accelerator", self.accelerator, ("auto", "cpu", "gpu", *_GPUS))
-        check_choice("trainer.precision", self.precision, ("auto", *_DTYPES))
+        check_choice("trainer.accelerator", self.accelerator, devices.ACCELERATORS)
+        check_choice("trainer.precision", self.precision, ("auto", *devices.DTYPES))
         if self.batch_subwords is not None:
             check_count("trainer.batch_subwords", self.batch_subwords)
         if self.devices != "auto":
@@ -57,22 +54,14 @@ class Hardware:
                 f"trainer.num_nodes={self.num_nodes} needs that many nodes, each started by "
                 f"torchrun --nnodes={self.num_nodes} -m lmms_pl."
             )
-        if self.kind != "cpu" and self.processes > (found := _GPUS[self.kind].auto_device_count()):
+        if self.kind != "cpu" and self.processes > (found := devices.count_devices(self.kind)):
             raise ConfigError(f"trainer.devices={self.devices}, but this machine has {found}.")
-        if self.precision == "int8" and not (self.kind == "cpu" and self._has_bf16):
-            raise ConfigError(
-                "trainer.precision=int8 is for a CPU with bf16 instructions. Here, auto is faster."
-            )
+        devices.choose_dtype(self.precision, torch.device(self.kind))
 
     @cached_property
     def kind(self) -> str:
         """`cpu`, `cuda` or `mps`."""
-        for name, gpu in _GPUS.items():
-            if self.accelerator in ("auto", "gpu", name) and gpu.is_available():
-                return name
-        if self.accelerator not in ("auto", "cpu"):
-            raise ConfigError(f"trainer.accelerator={self.accelerator}, but torch finds none.")
-        return "cpu"
+        return devices.choose_device(self.accelerator, "trainer.accelerator").type
 
     @property
     def processes(self) -> int:
@@ -82,24 +71,15 @@ class Hardware:
 
     @property
     def settled_precision(self) -> str:
-        if self.precision != "auto":
-            return str(self.precision)
-        return "bf16" if self._has_bf16 else "32"
+        return next(name for name, dtype in devices.DTYPES.items() if dtype == self.dtype)
 
     @property
     def dtype(self) -> torch.dtype:
-        return _DTYPES[self.settled_precision]
-
-    @cached_property
-    def _has_bf16(self) -> bool:
-        """Emulated, it is several times slower than float32."""
-        if self.kind == "cuda":
-            return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-        return self.kind == "cpu" and any(map(torch.cpu.get_capabilities().get, _BF16_INSTRUCTIONS))
+        return devices.choose_dtype(self.precision, torch.device(self.kind))
 
     @property
     def budget(self) -> int:
-        return self.batch_subwords or (2048 if self.kind == "cpu" else 16384)
+        return self.batch_subwords or devices.usual_max_tokens(torch.device(self.kind))
 
     def predict(
         self, module: LightningModule, data: LightningDataModule, callbacks: Sequence[Callback]
@@ -123,15 +103,6 @@ class Hardware:
             except SystemExit:  # Lightning's answer to Ctrl-C, after which it ignores any other
                 signal.signal(signal.SIGINT, signal.default_int_handler)
                 raise KeyboardInterrupt from None
-
-
-def place_for(size: int, device: torch.device) -> torch.device:
-    """The host, if so many bytes would take over half of what the device has free."""
-    if device.type != "cuda":
-        return device
-    unused = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-    free = torch.cuda.mem_get_info(device)[0] + unused
-    return device if size <= free / 2 else torch.device("cpu")
 
 
 class _Killable(Callback):

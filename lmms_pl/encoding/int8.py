@@ -1,4 +1,4 @@
-"""Linear layers that multiply in 8-bit integers, which a CPU does twice as fast as bf16."""
+"""Linear layers that multiply in 8-bit integers, which some CPUs do faster than in bf16."""
 
 import torch
 from torch import Tensor, nn

@@ -10,14 +10,15 @@ from typing import Any, cast
 
 import torch
 import transformers
-from huggingface_hub import hf_hub_download
-from omegaconf import OmegaConf
 from safetensors import SafetensorError
 
+from lmms_pl.encoding import hub
+from lmms_pl.encoding.names import HUB_IDS
 from lmms_pl.encoding.transformer_xl import TransformerXl
-from lmms_pl.errors import ConfigError, DataError, DownloadError, check_count, check_flag
+from lmms_pl.errors import ConfigError, DataError, check_count, check_flag
 from lmms_pl.storage.cache import digest, digest_files
-from lmms_pl.storage.folders import config_folder, user_path
+from lmms_pl.storage.folders import user_path
+from lmms_pl.threads import one_at_a_time
 
 # XLNet has no limit of its own, and was trained on this many subwords.
 _USUAL_LIMIT = 512
@@ -31,7 +32,7 @@ class Model:
     """A pretrained Transformer. Nothing is read or downloaded until it is needed.
 
     Args:
-        name: a folder, a model file's name such as `albert-xxl`, or a Hugging Face id.
+        name: a folder, a short name such as `albert-xxl`, or a Hugging Face id.
         revision: a branch, tag or commit on the hub.
         max_length: the most subwords in one window, if fewer than the model's own limit.
         trust_remote_code: run the Python code that comes with the model, if it has any.
@@ -43,12 +44,11 @@ class Model:
     trust_remote_code: bool = False
 
     def __post_init__(self) -> None:
-        packaged = {file.stem: file for file in (config_folder() / "model").glob("*.yaml")}
         self.name = str(self.name)
         if user_path(self.name).is_dir():
             self.name = str(user_path(self.name).resolve())
-        elif self.name in packaged:
-            self.name = OmegaConf.load(packaged[self.name]).name
+        elif self.name in HUB_IDS:
+            self.name = HUB_IDS[self.name]
         elif self.name.startswith(("/", ".", "~")):
             raise ConfigError(f"model.name={self.name} is not a folder.")
         if self.max_length is not None:
@@ -64,13 +64,26 @@ class Model:
         return Path(self.name).is_absolute()
 
     @cached_property
+    def folder(self) -> Path:
+        """Where its files are. A hub model is downloaded, unless this machine has it."""
+        if self._is_transformer_xl() and not hasattr(transformers, "TransfoXLModel"):
+            raise ConfigError(
+                "Transformer-XL needs transformers 4.57. In an environment of its own, install "
+                "this package with its extra: pip install '.[transformer-xl]'"
+            )
+        return Path(self.name) if self.is_local else hub.snapshot(self.name, self.revision)
+
+    @cached_property
     def version(self) -> str:
-        """A digest of a folder's files, or the commit that a hub model is at."""
-        with self._loading():
-            if self.is_local:
-                return digest_files(sorted(filter(Path.is_file, Path(self.name).iterdir())))
-            config = hf_hub_download(self.name, "config.json", revision=self.revision)
-            return Path(config).parent.name
+        """The commit that a hub model is at, or a digest of all of a folder's files."""
+        if self.is_local:
+            return digest_files(sorted(filter(Path.is_file, self.folder.iterdir())))
+        return self.folder.name
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of its weights, config and tokenizer. A new README leaves it as it is."""
+        return hub.fingerprint(self.folder)
 
     @cached_property
     def signature(self) -> str:
@@ -125,10 +138,7 @@ class Model:
         """Of an encoder-decoder, the encoder alone."""
         if self._is_transformer_xl():
             return TransformerXl(self._load(transformers.AutoModel, dtype=torch.float32))
-        with _quiet_loading():
-            network, report = self._load(
-                transformers.AutoModel, dtype=dtype, output_loading_info=True
-            )
+        network, report = self._load(transformers.AutoModel, dtype=dtype, output_loading_info=True)
         unused = "pooler"
         computed = " ".join(network._keys_to_ignore_on_save or ())  # such as Marian's sinusoids
         if network.main_input_name != "input_ids":
@@ -145,10 +155,10 @@ class Model:
         return cast(torch.nn.Module, network)
 
     def _load(self, kind: Any, **options: object) -> Any:
-        revision = None if self.is_local else self.version
-        with self._loading():
+        # In any other device's context, such as Lightning's, transformers would need `accelerate`.
+        with one_at_a_time(), self._explaining_errors(), _quiet_loading(), torch.device("cpu"):
             return kind.from_pretrained(
-                self.name, revision=revision, trust_remote_code=self.trust_remote_code, **options
+                self.folder, trust_remote_code=self.trust_remote_code, **options
             )
 
     def _is_transformer_xl(self) -> bool:
@@ -158,12 +168,7 @@ class Model:
         return any(b'"transfo-xl"' in config.read_bytes() for config in configs)
 
     @contextmanager
-    def _loading(self) -> Iterator[None]:
-        if self._is_transformer_xl() and not hasattr(transformers, "TransfoXLModel"):
-            raise ConfigError(
-                "Transformer-XL needs transformers 4.57. In an environment of its own, install "
-                "this package with its extra: pip install '.[transformer-xl]'"
-            )
+    def _explaining_errors(self) -> Iterator[None]:
         try:
             yield
         except (OSError, ValueError, SafetensorError) as error:
@@ -178,12 +183,7 @@ class Model:
                     f"The vocabulary of {self.name} is a pickle, which can run code. If you trust "
                     "it, set the environment variable TRUST_REMOTE_CODE=True for transformers."
                 ) from error
-            if self.is_local:
-                raise DataError(f"Cannot load the model in {self.name}: {cause}") from error
-            raise DownloadError(
-                f"Could not get the model {self.name}: {cause}\nCheck the name, or download "
-                f"https://huggingface.co/{self.name} and set model.name to its folder."
-            ) from error
+            raise DataError(f"Cannot load the model in {self.folder}: {cause}") from error
 
 
 def _has_text_encoder(network: Any) -> bool:
@@ -195,7 +195,7 @@ def _has_text_encoder(network: Any) -> bool:
 
 @contextmanager
 def _quiet_loading() -> Iterator[None]:
-    """Hides the report of unused weights and the bar for reading them, but not a download's."""
+    """Hide transformers' report of unused weights, and its bar for reading them."""
     theirs = transformers.utils.logging
     verbosity = theirs.get_verbosity()
     theirs.set_verbosity_error()

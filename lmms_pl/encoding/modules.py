@@ -7,8 +7,8 @@ from pytorch_lightning import LightningModule
 from torch import Tensor, distributed
 
 from lmms_pl.encoding.datamodule import Batch
+from lmms_pl.encoding.devices import place_for
 from lmms_pl.encoding.encoder import Encoder
-from lmms_pl.encoding.hardware import place_for
 from lmms_pl.encoding.model import Model
 
 # Sums on the host go through the device in pieces of this many numbers, to be reduced.

@@ -1,6 +1,8 @@
 """A file of the user's own senses: CSV or JSON Lines."""
 
+import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +12,11 @@ from lmms_pl.inventory.own import Entry, OwnInventory
 from lmms_pl.storage.files import existing_file
 from lmms_pl.storage.records import Record, records
 from lmms_pl.storage.text import Encoding, text_lines
+
+# A comma parts lemmas, unless it is within a number, a chemical's locants (N,N-) or brackets.
+_LEMMA = re.compile(r"(?:\([^()]*\)|(?<=\d),(?=\d)|(?<=\b\w)'?,(?=\w'?-)|[^,])+")
+# Nor does it in the name of a firm.
+_FIRM = re.compile(r"(?:[A-Z][^,]*, )+(?:[A-Z][^,]* & [A-Z][^,]*|(?:Inc|Ltd|LLC|Co|Corp)\.?)")
 
 
 @dataclass
@@ -42,13 +49,29 @@ class Glossary(OwnInventory):
 def _entry(label: str, row: Record) -> Entry:
     listed = row.words("lemmas")
     if isinstance(row.fields.get("lemmas"), str):
-        listed = re.split(r"[,;|\n]", row.text("lemmas"))
+        listed = _listed(row.text("lemmas"))
     spelled = ("_".join(normal_word(lemma).replace("_", " ").split()) for lemma in listed)
     lemmas = list({lemma.lower(): lemma for lemma in spelled if lemma}.values())
     if not lemmas:
         raise row.error("lemmas is empty")
     definition = " ".join(row.text("definition").split())
     return Entry(label, lemmas, definition, row.words("parent"), pos_in(row))
+
+
+def _listed(cell: str) -> list[str]:
+    """The lemmas in one cell.
+
+    >>> _listed("sofa, couch; 1,2-dichloroethane | Smith, Jones & Co")
+    ['sofa', 'couch', '1,2-dichloroethane', 'Smith, Jones & Co']
+    >>> _listed('["ready, steady, go"]')
+    ['ready, steady, go']
+    """
+    if re.match(r'\s*\[\s*"', cell):
+        with suppress(ValueError):
+            return [str(lemma) for lemma in json.loads(cell)]
+    parts = (part.strip() for part in re.split(r"[;|\n]", cell))
+    lemmas = ([part] if _FIRM.fullmatch(part) else _LEMMA.findall(part) for part in parts)
+    return [lemma.strip() for own in lemmas for lemma in own]
 
 
 def pos_in(row: Record) -> str | None:

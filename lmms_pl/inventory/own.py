@@ -1,7 +1,9 @@
 """An inventory made of the user's own senses."""
 
+import logging
+import re
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +15,8 @@ from lmms_pl.inventory.keys import PARTS_OF_SPEECH
 from lmms_pl.inventory.network import Network, as_links
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.storage.cache import Cache, digest
+
+log = logging.getLogger(__name__)
 
 
 class Entry(NamedTuple):
@@ -57,6 +61,7 @@ def _inventory(name: str, entries: list[Entry], wordnet: Inventory) -> Inventory
     keys = [_key(lemma, entry) for lemma, entry in senses]
     if twice := [key for key, count in Counter(keys).items() if count > 1]:
         raise DataError(f"{name} has two senses spelled as {twice[0]}, but for spaces. Rename one.")
+    _warn_of_like_labels(name, entries)
     words = {word for lemma, _ in senses for word in lemma.lower().split("_")}
     return Inventory(
         name=name,
@@ -76,6 +81,18 @@ def _inventory(name: str, entries: list[Entry], wordnet: Inventory) -> Inventory
             for pos, forms in wordnet.irregular.items()
         },
     )
+
+
+def _warn_of_like_labels(name: str, entries: list[Entry]) -> None:
+    """`Money` beside `money` is more often a slip than a second sense, but it may be meant."""
+    spellings = defaultdict(list)
+    for entry in entries:
+        spellings[re.sub(r"[\s_-]+", " ", entry.label.casefold())].append(repr(entry.label))
+    if alike := [" and ".join(labels) for labels in spellings.values() if len(labels) > 1]:
+        log.warning(
+            "In %s, these count as different senses: %s. If they are one, spell them the same.",
+            name, "; ".join(alike[:20]),
+        )  # fmt: skip
 
 
 def _key(lemma: str, entry: Entry) -> str:

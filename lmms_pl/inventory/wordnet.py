@@ -5,7 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, fields
 from importlib.resources.abc import Traversable
 from itertools import permutations
@@ -72,8 +72,8 @@ class WordNet:
             with _nltk_reader(path, scratch=folder) as reader:
                 walk(reader).save(folder)
 
-        recipe = {"wordnet": digest_files(files), "fields": [f.name for f in fields(kind)]}
-        return cache.entry(name, recipe, build)
+        key = {"wordnet": digest_files(files), "fields": [f.name for f in fields(kind)]}
+        return cache.entry(name, key, build, f"the {name} of {path.name}, as arrays")
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,11 @@ def _nltk_reader(path: Path, scratch: Path) -> Iterator[Any]:
         def map_wn(self, version: str = "wordnet") -> None:
             """Skip the map that serves other languages: it loads a second WordNet."""
 
-    with TemporaryDirectory(dir=scratch) as root, warnings.catch_warnings():
+        def open(self, file: str) -> Any:
+            """NLTK closes few of its files, and Windows and NFS cannot delete an open one."""
+            return opened.enter_context(closing(super().open(file)))
+
+    with TemporaryDirectory(dir=scratch) as root, ExitStack() as opened, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The multilingual functions")
         copy = Path(root, "wordnet")
         copy.mkdir(mode=0o700)

@@ -50,10 +50,12 @@ class Wandb:
     entity: str | None = None
     offline: bool = False
     upload_table: bool = False
+    upload_text: bool = False
 
     def __post_init__(self) -> None:
         check_flag("logger.offline", self.offline)
         check_flag("logger.upload_table", self.upload_table)
+        check_flag("logger.upload_text", self.upload_text)
 
     def record(self, run: Run, config: dict[str, Any], result: Result) -> None:
         import wandb  # slow to import
@@ -106,6 +108,7 @@ def wandb_mode(offline: bool) -> str:
     """`online` only for a user who is logged in. It never prompts."""
     import wandb
 
-    wandb.setup(wandb.Settings(silent=True, console="off"))
+    # Its metadata would have the command line, and so any text that was typed there.
+    wandb.setup(wandb.Settings(silent=True, console="off", x_disable_meta=True))
     mode = "offline" if offline else os.environ.get("WANDB_MODE", "online")
     return "offline" if mode == "online" and not wandb.login(prompt=False, verify=False) else mode

@@ -1,7 +1,7 @@
 """What a task returns."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,6 +32,11 @@ class Result:
     layers: dict[str, list[float]] = field(default_factory=dict)  # curves, by layer
     sense_table: Path | None = None  # that the task has stored
     aside: bool = False  # shown on standard error, as standard output may hold the task's data
+
+    def without_text(self) -> "Result":
+        """Without the figures and long tables, which are where sentences and labels are quoted."""
+        tables = {name: table for name, table in self.tables.items() if not table.long}
+        return replace(self, tables=tables, figures={})
 
     def score(self, fraction: float | None, *name: object) -> float | None:
         """Record a score under its key, unless it is undefined, and give it back in percent."""

@@ -31,6 +31,7 @@ class Run:
     options: dict[str, str] = field(default_factory=dict)
     layers: dict[str, list[float]] = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
+    files: list[str] | None = None  # those in its folder that this run or an earlier one wrote
 
     @property
     def short_model(self) -> str:

@@ -14,8 +14,8 @@ from safetensors.torch import load_file
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.senses.table import LEVELS, Affine, SenseTable
+from lmms_pl.storage.checksums import CHECKSUMS, damage, write_checksums
 from lmms_pl.storage.files import read_json, staged, write_json
-from lmms_pl.storage.seals import SEAL, damage, seal
 from lmms_pl.storage.tensors import write_tensors
 
 FORMAT = 1
@@ -26,7 +26,7 @@ CONTENTS = (
     "inventory",
     "inventory/text.json",
     "inventory/arrays.safetensors",
-    SEAL,
+    CHECKSUMS,
 )
 
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, SafetensorError)
@@ -55,7 +55,8 @@ class StoredTable:
     model: ModelCard
     made_with: dict[str, str]
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, private: bool = False) -> None:
+        """If `private`, a new folder is readable by its owner alone."""
         table = self.table
         tensors = {"vectors": table.vectors.half(), "origins": table.origins.byte()}
         if table.query_map is not None:
@@ -71,18 +72,18 @@ class StoredTable:
             "inventory": {"name": table.inventory.name, "fingerprint": table.inventory.fingerprint},
             "made_with": self.made_with,
         }
-        with staged(folder) as draft:
+        with staged(folder, private) as draft:
             (draft / "inventory").mkdir(parents=True)
             table.inventory.save(draft / "inventory")
             write_tensors(draft / "table.safetensors", tensors)
             write_json(draft / "table.json", manifest)
-            seal(draft)
+            write_checksums(draft)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         """The vectors are mapped into memory, and read only as they are used."""
         manifest = _manifest(folder)
-        if (folder / SEAL).exists() and (found := damage(folder)):
+        if (folder / CHECKSUMS).exists() and (found := damage(folder)):
             raise _damaged(folder, ValueError(found))
         try:
             model = ModelCard(**manifest["model"])

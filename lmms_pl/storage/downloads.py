@@ -1,6 +1,8 @@
 """Finding a data set on this machine, or else downloading it."""
 
+import hashlib
 import logging
+import re
 import shutil
 import sys
 import tarfile
@@ -8,6 +10,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from time import sleep
+from typing import Any
+from urllib.parse import urljoin
 
 import pooch
 import requests
@@ -21,6 +25,7 @@ from lmms_pl.storage.sources import Source
 log = logging.getLogger(__name__)
 
 _PAUSES = (1, 4)  # in seconds
+_FAULTS = (OSError, ValueError, EOFError, tarfile.TarError, zipfile.BadZipFile)
 
 
 def locate(source: Source) -> Path | None:
@@ -38,11 +43,12 @@ def fetch(source: Source) -> Path:
         with FileLock(f"{folder}.lock"):
             if not locate(source):
                 _download(source, folder)
-    except (OSError, ValueError, EOFError, tarfile.TarError, zipfile.BadZipFile) as error:
+    except _FAULTS as error:
         wanted = " and ".join(str(folder / landmark) for landmark in source.landmarks)
         raise DownloadError(
             f"Could not download {source.title}: {_cause(error)}.\n"
-            f"Get it from {source.url} and put its files where they give {wanted}"
+            f"Get it from {' or '.join((source.url, *source.mirrors))} and unpack it so that this "
+            f"exists: {wanted}"
         ) from error
     return folder
 
@@ -64,34 +70,76 @@ def _nltk_folders() -> Iterator[Path]:
 
 
 def _download(source: Source, folder: Path) -> None:
+    """From the first address that gives the right files."""
     log.info("Downloading %s (%s; %s)", source.title, source.makers, source.terms)
     pooch.get_logger().setLevel(logging.WARNING)
+    *first, last = source.url, *source.mirrors
+    for url in first:
+        try:
+            return _download_from(url, source, folder)
+        except _FAULTS as error:
+            log.info("%s failed: %s. Trying a mirror.", url, _cause(error))
+    return _download_from(last, source, folder)
+
+
+def _download_from(url: str, source: Source, folder: Path) -> None:
     with staged(folder) as draft:
         draft.mkdir()
-        file = _retrieve(source, draft.parent)
+        file = _retrieve(url, source, draft.parent)
         unpacked = draft.with_name("unpacked")
-        if source.url.endswith(".zip"):
+        if url.endswith(".zip"):
             with zipfile.ZipFile(file) as zipped:
                 zipped.extractall(unpacked)
-        elif source.url.endswith((".tgz", ".tar.gz")):
-            with tarfile.open(file, "r:gz") as tarred:
-                tarred.extractall(unpacked, filter="data")
+        elif url.endswith((".tgz", ".tar.gz")):
+            _untar(file, unpacked)
         else:
             if file.read_bytes().lstrip().lower().startswith((b"<!doctype html", b"<html")):
                 raise ValueError("the server sent a web page")
             unpacked.mkdir()
             file.rename(unpacked / source.landmarks[0])
         _take(unpacked, source.landmarks, draft)
+        if source.contents:
+            _keep_checked(draft, *source.contents)
 
 
-def _retrieve(source: Source, folder: Path) -> Path:
-    """It tries again after a transfer that was cut, or a server's passing fault."""
+def _untar(archive: Path, folder: Path) -> None:
+    """Unpack plain files, and only inside the folder. `filter="data"` needs Python 3.11.4."""
+    with tarfile.open(archive, "r:gz") as tarred:
+        for member in tarred:
+            path = (folder / member.name).resolve()
+            if not path.is_relative_to(folder.resolve()):
+                raise ValueError(f"{member.name} would lie outside the destination")
+            if member.isfile() and (content := tarred.extractfile(member)):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("wb") as file:
+                    shutil.copyfileobj(content, file)
+
+
+def _keep_checked(folder: Path, pattern: str, checksum: str) -> None:
+    """Delete all but the files that match the pattern, and check those."""
+    found = hashlib.sha256()
+    for file in sorted(filter(Path.is_file, folder.rglob("*")), key=Path.as_posix):
+        if re.fullmatch(pattern, file.relative_to(folder).as_posix()):
+            found.update(file.read_bytes().replace(b"\r\n", b"\n"))
+        else:
+            file.unlink()
+    if found.hexdigest() != checksum:
+        raise ValueError("the checksum of its files does not match the known one")
+
+
+def _refuse_downgrade(response: requests.Response, **_: Any) -> None:
+    following = urljoin(response.url, response.headers.get("Location", ""))
+    if response.url.startswith("https:") and not following.startswith("https:"):
+        raise ValueError(f"the server redirects to {following}, which is not secure")
+
+
+def _retrieve(url: str, source: Source, folder: Path) -> Path:
+    """Download one file. It tries again after a cut transfer, or a server's passing fault."""
+    hooks = {} if source.checksum or source.contents else {"response": _refuse_downgrade}
     for pause in (*_PAUSES, None):
         try:
-            bar = sys.stderr.isatty()
-            return Path(
-                pooch.retrieve(source.url, source.checksum, "download", folder, progressbar=bar)
-            )
+            get = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), hooks=hooks)
+            return Path(pooch.retrieve(url, source.checksum, "download", folder, downloader=get))
         except requests.RequestException as error:
             status = 500 if error.response is None else error.response.status_code
             if pause is None or (status < 500 and status != 429):

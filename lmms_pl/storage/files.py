@@ -3,61 +3,79 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from lmms_pl.errors import ConfigError, DataError
+from lmms_pl.errors import DataError
 from lmms_pl.storage.folders import user_path
+
+PARTIAL = ".lmms-partial"  # ends the name of a scratch folder
 
 
 @contextmanager
-def staged(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, and rename what is made there to `path` if the block succeeds.
+def staged(path: Path, private: bool = False) -> Iterator[Path]:
+    """Yield a scratch path, and move what is made there to `path` if the block succeeds.
 
-    Where several processes may want the same path, the caller holds a lock.
+    A symlink is followed, and what is replaced hands on its permissions. A device or a pipe cannot
+    be replaced, so it is yielded itself.
+
+    Args:
+        private: make a new file or folder readable by its owner alone.
     """
-    scratch = path.with_name(f".{path.name}.lmms-partial")
-    shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir(parents=True)
-    try:
-        yield scratch / path.name
-        sync(scratch)
-        if path.is_dir() and (scratch / path.name).is_dir():
-            path.rename(scratch / f"{path.name}.old")
-        (scratch / path.name).replace(path)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+    if is_stream(path):
+        yield path
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(PARTIAL, ".", path.parent, ignore_cleanup_errors=True) as name:
+        draft = Path(name, path.name)
+        yield draft
+        sync(draft.parent)
+        if private:
+            make_private(draft)
+        _keep_permissions(path, draft)
+        if path.is_dir() and draft.is_dir():
+            path.rename(Path(name, f"{path.name}.old"))
+        draft.replace(path)
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a device, a pipe, or an open descriptor such as `/dev/stdout`."""
+    descriptor = path.absolute().parent.as_posix() in ("/dev", "/dev/fd", "/proc/self/fd")
+    return path.exists() and not path.is_dir() and (descriptor or not path.is_file())
+
+
+def make_private(path: Path) -> None:
+    """Take all rights from everyone but the owner, for a file or for all that a folder holds."""
+    for each in (path, *path.rglob("*")):
+        with suppress(PermissionError):  # FAT and some network drives have no permissions
+            each.chmod(each.stat().st_mode & stat.S_IRWXU)
+
+
+def _keep_permissions(old: Path, new: Path) -> None:
+    for each in (new, *new.rglob("*")):
+        if (replaced := old / each.relative_to(new)).exists():
+            before = replaced.stat()
+            with suppress(PermissionError):
+                each.chmod(before.st_mode & stat.S_IRWXU)
+                if each.stat().st_gid != before.st_gid:  # a group's rights are for that group
+                    os.chown(each, -1, before.st_gid)
+                shutil.copymode(replaced, each)
 
 
 def sync(folder: Path) -> None:
-    """Or a power cut could leave a file with its name and size, but without its contents."""
+    """Flush its files to disk, so that a power cut cannot leave one without its contents."""
     for file in filter(Path.is_file, folder.rglob("*")):
         with file.open("rb+") as stream:
             os.fsync(stream.fileno())
 
 
-def check_output(path: Path, contents: Sequence[str] | None = None) -> None:
-    """Refuse, before any work is spent on it, an output that `staged` cannot or must not replace.
-
-    Args:
-        contents: for a folder, all the paths that it will hold. The first marks it as ours.
-    """
-    if path.exists() and path.is_dir() != (contents is not None):
-        kinds = ("a folder", "a file") if path.is_dir() else ("a file", "a folder")
-        raise ConfigError("output={} is {}, and this task writes {}.".format(path, *kinds))
-    ours = contents if contents and (path / contents[0]).exists() else ()
-    held = (file.relative_to(path).as_posix() for file in path.glob("**/*"))
-    if name := next((name for name in held if name not in ours), None):
-        raise ConfigError(f"output={path} holds other files, such as {name}. Name a new folder.")
-    parent = next(folder for folder in path.absolute().parents if folder.exists())
-    if not (parent.is_dir() and os.access(parent, os.W_OK)):
-        raise ConfigError(f"output={path} cannot be written: {parent} is not a writable folder.")
-
-
-def write_text(path: Path, text: str) -> None:
-    with staged(path) as draft:
+def write_text(path: Path, text: str, private: bool = False) -> None:
+    with staged(path, private) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
 
 

@@ -1,22 +1,24 @@
-"""Users' rows of named fields, as CSV or JSON Lines."""
+"""Users' rows of named fields, as CSV, JSON Lines or a JSON array."""
 
-import csv
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from lmms_pl.errors import DataError
-from lmms_pl.storage.text import LONGEST
+from lmms_pl.storage import delimited
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 
+# In characters. Unlike the other formats, an array is held in memory whole.
+LONGEST_ARRAY = 50_000_000
+
 # How far down a header is sought, below any title.
 _HEADER_LINES = 30
-_DELIMITERS = ",;\t"
-# With one column there is nothing to part, and a spreadsheet leaves the other delimiters bare.
-_NO_DELIMITER = "\x1f"
+_JSON = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)  # numbers stay as typed
+_SPACE = re.compile(r"\s*")
 
 
 class Record(NamedTuple):
@@ -30,14 +32,14 @@ class Record(NamedTuple):
         return DataError(f"{self.source}, line {self.line}: {problem}.")
 
     def text(self, name: str) -> str:
-        """Exactly as given; empty if there is none."""
+        """A field exactly as it was given, or an empty text if the row has none."""
         value = self.fields.get(name)
         if not isinstance(value, str | None):
             raise self.error(f"{name} must be text, not {json.dumps(value)[:40]}")
         return value or ""
 
     def word(self, name: str) -> str:
-        """Stripped, and never empty."""
+        """A field that must not be empty, without the spaces around it."""
         if word := self.text(name).strip():
             return word
         raise self.error(f"{name} is empty")
@@ -51,7 +53,7 @@ class Record(NamedTuple):
 
 
 def inert(cell: object) -> object:
-    """For a CSV file: a spreadsheet would run text that starts like a formula."""
+    """A cell for a CSV file, with `'` before any text that a spreadsheet would run as a formula."""
     formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
     return f"'{cell}" if formula else cell
 
@@ -64,83 +66,92 @@ def records(lines: Iterable[str], source: Path | str, required: Sequence[str]) -
     """The rows that are not blank. `lines` keep their endings, and `required` is in lower case."""
     lines = iter(lines)
     top = list(islice(lines, _HEADER_LINES))
-    read = _objects if "".join(top).lstrip().startswith("{") else _rows
-    return read(top, lines, source, required)
+    start = "".join(line[:100] for line in top).lstrip()
+    if start.startswith("{"):
+        return _json_lines(chain(top, lines), source, required)
+    if re.match(r'\[\s*[{"\]]', start):
+        return _json_array(chain(top, lines), source, required)
+    return _rows(top, lines, source, required)
 
 
-def _objects(
-    top: list[str], rest: Iterator[str], source: Path | str, required: Sequence[str]
+def _json_lines(
+    lines: Iterable[str], source: Path | str, required: Sequence[str]
 ) -> Iterator[Record]:
-    for number, line in enumerate(chain(top, rest), 1):
+    for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         record = Record(source, number, {})
         try:
-            value = json.loads(line, parse_int=str, parse_float=str, strict=False)
+            value = _JSON.decode(line)
         except RecursionError:
             raise record.error("it is nested too deeply") from None
         except ValueError:
             value = None
         if not isinstance(value, dict):
             raise record.error("this is not a whole JSON object, as JSON Lines has on each line")
-        record.fields.update((name.strip().lower(), field) for name, field in value.items())
-        if missing := [name for name in required if name not in record.fields]:
-            problem = f"there is no {missing[0]!r}, only {', '.join(value)[:200] or '{}'}"
-            raise MissingFieldError(record.error(problem))
-        yield record
+        yield _filled(record, value, required)
+
+
+def _json_array(
+    lines: Iterable[str], source: Path | str, required: Sequence[str]
+) -> Iterator[Record]:
+    """Its items are objects, or bare texts where only one field is wanted."""
+    parts, length = [], 0
+    for line in lines:
+        parts.append(line)
+        if (length := length + len(line)) > LONGEST_ARRAY:
+            raise DataError(f"{source} is over {LONGEST_ARRAY:,} characters. Use JSON Lines.")
+    text = "".join(parts)
+    try:
+        items = _JSON.decode(text)
+    except RecursionError:
+        raise DataError(f"{source} is nested too deeply.") from None
+    except json.JSONDecodeError as error:
+        raise Record(source, error.lineno, {}).error(f"this is not JSON: {error.msg}") from None
+    number, counted, end = 1, 0, 0
+    for item in items:
+        start = _after_space(text, _after_space(text, end) + 1)  # past the bracket or comma
+        number, counted = number + text.count("\n", counted, start), start
+        record, end = Record(source, number, {}), _JSON.raw_decode(text, start)[1]
+        if isinstance(item, str) and len(required) == 1:
+            item = {required[0]: item}
+        if not isinstance(item, dict):
+            raise record.error("this item of the array is not a JSON object")
+        yield _filled(record, item, required)
+
+
+def _after_space(text: str, place: int) -> int:
+    return next(_SPACE.finditer(text, place)).end()
+
+
+def _filled(record: Record, fields: dict[str, object], required: Sequence[str]) -> Record:
+    record.fields.update((name.strip().lower(), field) for name, field in fields.items())
+    if missing := [name for name in required if name not in record.fields]:
+        problem = f"there is no {missing[0]!r}, only {', '.join(fields)[:200] or '{}'}"
+        raise MissingFieldError(record.error(problem))
+    return record
 
 
 def _rows(
     top: list[str], rest: Iterator[str], source: Path | str, required: Sequence[str]
 ) -> Iterator[Record]:
-    above, delimiter, header = _header(top, source, required)
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST))
-    reader = csv.reader(
-        chain(top[above:], rest),
-        delimiter=delimiter if len(header) > 1 else _NO_DELIMITER,
-        skipinitialspace=f"{delimiter} " in top[above - 1].strip(),
-        strict=True,
-    )
-    record = Record(source, above + 1, {})
-    try:
-        for row in reader:
-            if any(cell.strip() for cell in row[len(header) :]):
-                raise record.error(
-                    f"there are {len(row)} fields, and the header has {len(header)}. "
-                    f"Put a field that has {delimiter!r} in double quotes"
-                )
-            if any(cell.strip() for cell in row) and _names(row) != header:
-                yield record._replace(fields=dict(zip(header, row, strict=False)))
-            record = Record(source, above + reader.line_num + 1, {})
-    except csv.Error as error:
-        if "limit" in str(error):
+    if (header := delimited.find_header(top, required)) is None:
+        first = next((line.strip() for line in top if line.strip()), "")
+        columns = ", ".join(cell.strip(' "') for cell in re.split(r"[,;\t]", first[:200]))
+        found = f"The columns of its first line are {columns}" if first else "It is empty"
+        raise MissingFieldError(
+            f"{source} needs a CSV header, or JSON objects, with {', '.join(required)}. {found}."
+        )
+    names = header.names
+    if twice := [name for name in required if names.count(name) > 1]:
+        raise DataError(f"{source}, line {header.line}: two columns are named {twice[0]}.")
+    for number, row in delimited.rows(chain(top[header.line :], rest), header, source):
+        record = Record(source, number, dict(zip(names, row, strict=False)))
+        counts = f"there are {len(row)} fields, and the header has {len(names)}"
+        if any(cell.strip() for cell in row[len(names) :]):
             raise record.error(
-                f"a field is over {LONGEST:,} characters. Close its quote"
-            ) from error
-        raise record.error(
-            "a quoted field does not end at its closing quote. In one, write a quote twice"
-        ) from error
-
-
-def _header(
-    top: list[str], source: Path | str, required: Sequence[str]
-) -> tuple[int, str, list[str]]:
-    """Its line number, its delimiter and its names."""
-    for number, line in enumerate(top, 1):
-        for delimiter in _DELIMITERS:
-            (row,) = csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True)
-            names = _names(row)
-            if twice := [name for name in required if names.count(name) > 1]:
-                raise DataError(f"{source}, line {number}: two columns are named {twice[0]}.")
-            if set(required) <= set(names):
-                return number, delimiter, names
-    first = next((line.strip() for line in top if line.strip()), None)
-    found = f"Its first line is {first[:100]!r}" if first else "It is empty"
-    raise MissingFieldError(
-        f"{source} needs a CSV header, or a JSON object on each line, with {', '.join(required)}. "
-        f"{found}."
-    )
-
-
-def _names(row: list[str]) -> list[str]:
-    return [cell.strip().lower() for cell in row]
+                f"{counts}. Put a field that has {header.delimiter!r} in double quotes"
+            )
+        if missing := [name for name in required if name not in record.fields]:
+            raise record.error(f"{counts}, so {missing[0]} is missing")
+        yield record

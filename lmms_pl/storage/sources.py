@@ -13,12 +13,17 @@ class Source:
     url: str
     folder: str  # under the data folder
     landmarks: tuple[str, ...]  # files in that folder, by which its part of an archive is known
+    mirrors: tuple[str, ...] = ()  # other addresses, tried in turn
     checksum: str | None = None  # "algorithm:hex", where the makers' archive has a known one
+    # Where archives differ but hold the same files: a pattern for the only files to take, and the
+    # SHA-256 of them all, in the order of their names and with Unix line endings.
+    contents: tuple[str, str] | None = None
 
 
 _NLTK = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora"
+_NLTK_MIRROR = "https://cdn.jsdelivr.net/gh/nltk/nltk_data@gh-pages/packages/corpora"
 _LMMS = "https://raw.githubusercontent.com/danlou/LMMS/65f5829a5c9d91a0c46db3633ddf3beb8a0af4e1"
-_SENSEVAL3 = "http://web.eecs.umich.edu/~mihalcea/senseval/senseval3/data/EnglishLS"
+_SENSEVAL3 = "https://web.eecs.umich.edu/~mihalcea/senseval/senseval3/data/EnglishLS"
 
 _COARSEWSD = Source(
     title="CoarseWSD-20",
@@ -36,6 +41,7 @@ SOURCES = {
         makers="Princeton University",
         terms="WordNet licence",
         url=f"{_NLTK}/wordnet.zip",
+        mirrors=(f"{_NLTK_MIRROR}/wordnet.zip",),
         folder="nltk_data/corpora/wordnet",
         landmarks=("data.noun",),
     ),
@@ -44,16 +50,27 @@ SOURCES = {
         makers="Princeton University, mapped by R. Mihalcea",
         terms="WordNet licence",
         url=f"{_NLTK}/semcor.zip",
+        mirrors=(f"{_NLTK_MIRROR}/semcor.zip",),
         folder="nltk_data/corpora/semcor",
         landmarks=("brown1/tagfiles/br-a01.xml",),
+        checksum="sha256:126fa2e829ab63edd5b3fd9de45ef1d60d6880e01e25abc55b5ac7918a824655",
     ),
     "wsd-framework": Source(
         title="WSD Evaluation Framework",
         makers="Raganato, Camacho-Collados and Navigli",
         terms="research use",
         url="http://lcl.uniroma1.it/wsdeval/data/WSD_Evaluation_Framework.zip",
+        mirrors=(
+            "https://github.com/HSLCY/GlossBERT"
+            "/archive/64d282d5bae75064fc1a0b35fae8b250538411ec.zip",
+        ),
         folder="WSD_Evaluation_Framework",
         landmarks=("Evaluation_Datasets/ALL/ALL.data.xml",),
+        contents=(
+            r"Evaluation_Datasets/(ALL|senseval[23]|semeval20(?:07|13|15))"
+            r"/\1\.(data\.xml|gold\.key\.txt)",
+            "dbce13694b5c3baafc7f3c038438e3f6ab0358ed214fbce15d59c0ed4af3eaf2",
+        ),
     ),
     "masc": Source(
         title="MASC with word senses",
@@ -102,7 +119,7 @@ SOURCES = {
         title="Senseval-2 lexical sample",
         makers="Kilgarriff, Palmer et al.",
         terms="no terms stated; has an LDC notice",
-        url="http://www.hipposmond.com/senseval2/Results/senseval2-corpora.tgz",
+        url="https://www.hipposmond.com/senseval2/Results/senseval2-corpora.tgz",
         folder="senseval2_ls",
         landmarks=("train/eng-lex-sample.training.xml",),
     ),

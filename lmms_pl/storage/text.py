@@ -23,7 +23,7 @@ class Encoding(NamedTuple):
     def advice(self) -> str:
         if self.option is None:
             return "Save it as UTF-8."
-        return f"Name its encoding, as in {self.option}=cp1252 or utf-16."
+        return f"Name its encoding, as in {self.option}=cp1252, utf-16 or utf-16-le."
 
 
 UTF8 = Encoding()
@@ -38,6 +38,8 @@ def text_lines(path: Path | None, encoding: Encoding = UTF8) -> Iterator[str]:
             for number, line in enumerate(iter(partial(file.readline, LONGEST + 1), ""), 1):
                 if len(line) > LONGEST:
                     raise DataError(f"{name}, line {number}: it is over {LONGEST:,} characters.")
+                if 4 * line.count("\0") >= len(line):
+                    raise UnicodeError("UTF-16 decodes as UTF-8, with a NUL beside each letter")
                 yield line.removeprefix("\ufeff")
     except UnicodeError as error:
         raise DataError(f"{name} is not {encoding.name.upper()} text. {encoding.advice}") from error

@@ -8,6 +8,7 @@ from lmms_pl.errors import DownloadError
 from lmms_pl.inventory.keys import normal_word
 from lmms_pl.tagging.batches import batches
 from lmms_pl.tagging.cleaning import passages
+from lmms_pl.threads import one_at_a_time
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -52,7 +53,7 @@ def analyse(texts: Iterable[str]) -> Iterator[Parsed]:
     nlp = pipeline()
     cleaned = ((passage, n) for n, text in enumerate(texts) for passage in passages(text))
     for batch in batches(cleaned, lambda item: len(item[0].text), _BATCH_CHARACTERS):
-        with nlp.memory_zone():  # or else its vocabulary grows with the input
+        with one_at_a_time(), nlp.memory_zone():  # or else its vocabulary grows with the input
             docs = nlp.pipe(passage.text for passage, _ in batch)
             found = [
                 Parsed(document, tokens)

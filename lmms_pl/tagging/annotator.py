@@ -18,6 +18,7 @@ from lmms_pl.tagging.batches import batches
 from lmms_pl.tagging.finding import Finder, Mention, settled
 from lmms_pl.tagging.readings import Doubts
 from lmms_pl.tagging.words import Candidate, Word
+from lmms_pl.threads import one_at_a_time
 
 # For a table that was not calibrated. It weighs spaCy's tags against cosines, too. With BERT-base,
 # held-out SemCor fits 0.033 for `lmms-sp` and 0.038 for `smoothed`.
@@ -58,6 +59,7 @@ class Annotator:
         for batch in batches(texts, len, at_once):
             yield from self.words(batch, analyse(batch))
 
+    @one_at_a_time()
     def words(self, texts: Sequence[str], sentences: Iterable[Parsed]) -> list[list[Word]]:
         """Each text's, given the sentences of them all."""
         words: list[list[Word]] = [[] for _ in texts]

@@ -3,40 +3,102 @@
 spaCy imports this module whenever it makes any pipeline, so it must stay quick to import.
 """
 
-from bisect import bisect_right
+import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from lmms_pl.storage.files import write_text
+from lmms_pl.tagging import extensions
 from lmms_pl.tagging.analysis import Parsed, analyse, sentences_of
-from lmms_pl.tagging.words import Candidate, Word
+from lmms_pl.tagging.settings import Settings
+from lmms_pl.threads import one_at_a_time
 
 if TYPE_CHECKING:
     from lmms_pl.tagging.annotator import Annotator
 
-_KEY = "lmms"  # in `Doc.user_data`, as plain values, so that a document can be serialised
+_SAVED = "settings.json"
 
 
 class SenseComponent:
-    """Sets `token._.sense`, `span._.sense`, `doc._.senses` and `doc.spans["senses"]`."""
+    """Sets `token._.sense`, `span._.sense`, `doc._.senses` and `doc.spans["senses"]`.
 
-    def __init__(self, annotator: "Annotator") -> None:
-        self._annotator = annotator
+    It opens its table at the first document, since a saved pipeline gives it its paths only after
+    making it.
+    """
+
+    def __init__(self, nlp: Language, settings: Settings) -> None:
+        self._nlp, self._settings = nlp, settings
+        self._annotator: Annotator | None = None
+        extensions.register()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (None, self._settings), {"_nlp": self._nlp}
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            found = self._annotator.words([doc.text for doc in batch], _sentences(batch))
+            found = self._opened().words([doc.text for doc in batch], self._sentences(batch))
             for doc, words in zip(batch, found, strict=True):
-                _annotate(doc, words)
+                extensions.annotate(doc, words)
                 yield doc
+
+    def to_bytes(self, **_: Any) -> bytes:
+        return json.dumps(self._settings._asdict()).encode()
+
+    def from_bytes(self, saved: bytes, **_: Any) -> Self:
+        """Take the full paths that were saved, but for those that this machine lacks."""
+        paths = {
+            name: value
+            for name, value in json.loads(saved).items()
+            if isinstance(value, str) and Path(value).is_absolute() and Path(value).exists()
+        }
+        given = self._nlp.get_pipe_config(next(n for n, c in self._nlp.components if c is self))
+        # `spacy.load(config=…)` may have named another file than the one that was saved.
+        same = {name: path for name, path in paths.items() if _ends_with(path, given.get(name))}
+        self._settings, self._annotator = self._settings._replace(**same), None  # type: ignore[arg-type]
+        return self
+
+    def to_disk(self, path: Path, **_: Any) -> None:
+        write_text(Path(path, _SAVED), self.to_bytes().decode())
+
+    def from_disk(self, path: Path, **_: Any) -> Self:
+        file = Path(path, _SAVED)
+        return self.from_bytes(file.read_bytes()) if file.exists() else self
+
+    @one_at_a_time()
+    def _opened(self) -> "Annotator":
+        from lmms_pl.tagging.annotator import Annotator  # slow to import
+        from lmms_pl.tagging.opening import builder_for
+
+        self._annotator = self._annotator or Annotator(builder_for(self._settings))
+        return self._annotator
+
+    def _sentences(self, docs: list[Doc]) -> Iterator[Parsed]:
+        """By the pipeline's own analysis where that is whole, and otherwise by ours."""
+        factories = {self._nlp.get_pipe_meta(name).factory for name in self._nlp.pipe_names}
+        finds_names = any("ner" in factory.split("_") for factory in factories)
+        bare = []
+        for number, doc in enumerate(docs):
+            analysed = all(map(doc.has_annotation, ("POS", "TAG", "LEMMA", "DEP", "ENT_IOB")))
+            merged = any(len(token.text.split()) > 1 for token in doc)
+            if finds_names and analysed and not merged:
+                offsets = range(len(doc.text) + 1)
+                yield from (Parsed(number, own) for own in sentences_of(doc, offsets, offsets[1:]))
+            else:
+                bare.append(number)
+        for place, tokens in analyse(docs[number].text for number in bare) if bare else ():
+            yield Parsed(bare[place], tokens)
+
+
+def _ends_with(full: str, given: str | None) -> bool:
+    return given is not None and full.endswith(str(Path(given)))
 
 
 @Language.factory("lmms")
@@ -51,54 +113,4 @@ def make_component(
     device: str = "auto",
 ) -> SenseComponent:
     """Its settings are the arguments of `SenseTagger`."""
-    from lmms_pl.tagging.annotator import Annotator
-    from lmms_pl.tagging.opening import builder_for
-
-    Doc.set_extension("senses", getter=_senses, force=True)
-    Span.set_extension("sense", getter=_sense_of_span, force=True)
-    Token.set_extension("sense", getter=_sense_of_token, force=True)
-    builder = builder_for(model, table, corpus, with_semcor, inventory, device)
-    return SenseComponent(Annotator(builder))
-
-
-def _sentences(docs: list[Doc]) -> Iterator[Parsed]:
-    """By the pipeline's own tags and parse, where it has them."""
-    bare = []
-    for number, doc in enumerate(docs):
-        if all(map(doc.has_annotation, ("POS", "TAG", "LEMMA", "DEP"))):
-            offsets = range(len(doc.text) + 1)
-            yield from (Parsed(number, own) for own in sentences_of(doc, offsets, offsets[1:]))
-        else:
-            bare.append(number)
-    for place, tokens in analyse(docs[number].text for number in bare) if bare else ():
-        yield Parsed(bare[place], tokens)
-
-
-def _annotate(doc: Doc, words: list[Word]) -> None:
-    spans = [doc.char_span(w.start, w.end, label=w.key, alignment_mode="expand") for w in words]
-    doc.spans["senses"] = [span for span in spans if span is not None]
-    doc.user_data[_KEY] = [asdict(word) for word in words]
-
-
-def _word(fields: dict[str, Any]) -> Word:
-    return replace(Word(**fields), others=tuple(Candidate(**other) for other in fields["others"]))
-
-
-def _senses(doc: Doc) -> list[Word]:
-    return [_word(fields) for fields in doc.user_data.get(_KEY, ())]
-
-
-def _overlapping(doc: Doc, start: int, end: int) -> Word | None:
-    """The first word that has any of these characters."""
-    words = doc.user_data.get(_KEY, ())
-    place = bisect_right(words, start, key=itemgetter("end"))
-    return _word(words[place]) if place < len(words) and words[place]["start"] < end else None
-
-
-def _sense_of_token(token: Token) -> Word | None:
-    return _overlapping(token.doc, token.idx, token.idx + len(token))
-
-
-def _sense_of_span(span: Span) -> Word | None:
-    """That of the span's root, such as `bank` in `the muddy bank`."""
-    return _sense_of_token(span.root) if len(span) else None
+    return SenseComponent(nlp, Settings.of(model, table, corpus, with_semcor, inventory, device))

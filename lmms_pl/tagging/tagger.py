@@ -17,7 +17,9 @@ from lmms_pl.tagging.analysis import Token, analyse
 from lmms_pl.tagging.annotator import Annotator, described
 from lmms_pl.tagging.finding import Mention
 from lmms_pl.tagging.opening import builder_for
+from lmms_pl.tagging.settings import Settings
 from lmms_pl.tagging.words import Neighbour, Word
+from lmms_pl.threads import one_at_a_time
 
 # Character offsets, or else the words themselves, where they first stand.
 Span = tuple[int, int] | str
@@ -27,6 +29,7 @@ class SenseTagger:
     """Gives the words of plain English text their senses.
 
     Without a stored table, the first use of a model builds one, and keeps it in the cache.
+    Threads may share a tagger. Pickled, it holds only its arguments, and opens its files anew.
 
     Args:
         model: a name such as `roberta-base`, a Hugging Face id, or the folder of a model or table.
@@ -47,7 +50,15 @@ class SenseTagger:
         inventory: str | PathLike[str] | None = None,
         device: str = "auto",
     ) -> None:
-        builder = builder_for(model, table, corpus, with_semcor, inventory, device)
+        self.__setstate__(Settings.of(model, table, corpus, with_semcor, inventory, device))
+
+    def __getstate__(self) -> Settings:
+        return self._settings
+
+    @one_at_a_time()
+    def __setstate__(self, settings: Settings) -> None:
+        builder = builder_for(settings)
+        self._settings = settings
         self._inventory = builder.inventory
         self._annotator = Annotator(builder)
 
@@ -61,6 +72,7 @@ class SenseTagger:
             raise TypeError("tag_many takes several texts. For one, use tag.")
         return self._annotator.tag(map(_checked, texts))
 
+    @one_at_a_time()
     def disambiguate(
         self, text: str, span: Span, *, lemma: str | None = None, pos: str | None = None
     ) -> Word | None:
@@ -87,6 +99,7 @@ class SenseTagger:
         (ranking,) = self._annotator.rank([(tokens, [Mention(first, last, doubts, first)])])
         return self._annotator.word(text, start, end, ranking)
 
+    @one_at_a_time()
     def match(self, text: str, span: Span, k: int = 5) -> list[Neighbour]:
         """The senses nearest to a span in the whole inventory, whatever its words are."""
         check_count("k", k)
@@ -95,10 +108,12 @@ class SenseTagger:
         states = self._annotator.states([(tokens, [Mention(first, last, {}, first)])])
         return self._nearest(table.queries(states)[0], k)
 
+    @one_at_a_time()
     def vector(self, sense: str) -> NDArray[np.float32]:
         """Of unit length. `sense` is a sense key, a synset's name, or a label of your own."""
         return self._vector(self._senses(sense)).numpy()
 
+    @one_at_a_time()
     def neighbours(self, sense: str, k: int = 10) -> list[Neighbour]:
         """The other senses nearest to a sense."""
         check_count("k", k)

@@ -1,6 +1,6 @@
 """Store a vector for every sense, as a table that any task can use."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lmms_pl.building.reuse import card_of
@@ -9,14 +9,15 @@ from lmms_pl.reporting.result import Cell, Result, Table, metric_key
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.stored import CONTENTS, StoredTable
 from lmms_pl.senses.table import SenseTable
-from lmms_pl.storage.files import check_output
 from lmms_pl.storage.folders import user_path
+from lmms_pl.storage.outputs import check_output
 from lmms_pl.tasks.task import ModelTask
 
 
 @dataclass(frozen=True)
 class Embed(ModelTask):
     output: Path
+    private: bool = field(default=False, kw_only=True)  # a new table is for its owner alone
 
     purpose = "wsd"
 
@@ -36,7 +37,7 @@ class Embed(ModelTask):
         stored = StoredTable(table, card_of(self.builder.model), made_with)
         check_output(output, CONTENTS)  # again, as that may have taken an hour
         replaced = ", in place of an earlier table" * any(output.glob("*"))
-        stored.save(output)
+        stored.save(output, self.private)
 
         counts = {origin.name.lower(): int((table.origins == origin).sum()) for origin in Origin}
         total, width = table.vectors.shape

@@ -1,5 +1,6 @@
 """Write a stored table's vectors for other programs."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +11,9 @@ from lmms_pl.senses import exporting
 from lmms_pl.senses.profiles import format_weights
 from lmms_pl.senses.stored import StoredTable
 from lmms_pl.senses.table import LEVELS
-from lmms_pl.storage.files import check_output, staged
+from lmms_pl.storage.files import is_stream, staged
 from lmms_pl.storage.folders import user_path
+from lmms_pl.storage.outputs import check_output
 from lmms_pl.tasks.task import Task
 
 _WRITERS = {
@@ -35,6 +37,7 @@ class Export(Task):
     output: Path
     format: str | None = None
     level: str = "auto"
+    private: bool = False  # a new output is for its owner alone
 
     def __post_init__(self) -> None:
         check_given(table=self.table, output=self.output)
@@ -43,7 +46,7 @@ class Export(Task):
             check_choice("task.format", self.format, _WRITERS)
 
     def run(self) -> Result:
-        output = user_path(self.output).resolve()
+        output = user_path(self.output).absolute()
         kind = self.format or _BY_EXTENSION.get(output.suffix.lower())
         if kind is None:
             raise ConfigError(
@@ -51,9 +54,11 @@ class Export(Task):
                 f"projector, or set task.format to one of {', '.join(_WRITERS)}."
             )
         check_output(output, exporting.PROJECTOR_FILES if kind == "projector" else None)
+        if output.is_file() and not is_stream(output) and not _is_word2vec(output):
+            raise ConfigError(f"output={output} exists, and has no vectors. Name another file.")
         stored = StoredTable.open(user_path(self.table))
         table = stored.table if self.level == "auto" else at_level(stored.table, self.level)
-        with staged(output) as draft:
+        with staged(output, self.private) as draft:
             _WRITERS[kind](table, draft)
 
         rows = len(exporting.exported_rows(table))
@@ -76,3 +81,9 @@ class Export(Task):
                 f"The export lacks the table's {', '.join(lost)}, so it will not score the same."
             )
         return result
+
+
+def _is_word2vec(path: Path) -> bool:
+    """Whether a file starts as an earlier export does, or is empty."""
+    with path.open("rb") as file:
+        return bool(re.fullmatch(rb"(\d+ \d+\r?\n)?", file.readline(100)))

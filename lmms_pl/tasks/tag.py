@@ -15,8 +15,9 @@ from lmms_pl.callbacks.progress import Meter
 from lmms_pl.errors import ConfigError, DataError, check_choice
 from lmms_pl.inventory.keys import listed_lemmas
 from lmms_pl.reporting.result import Result
-from lmms_pl.storage.files import check_output, staged
+from lmms_pl.storage.files import staged
 from lmms_pl.storage.folders import user_path
+from lmms_pl.storage.outputs import any_private, check_output, check_spares
 from lmms_pl.tagging.analysis import pipeline
 from lmms_pl.tagging.annotator import BATCH_CHARACTERS, Annotator
 from lmms_pl.tagging.documents import Documents
@@ -30,7 +31,11 @@ _FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".html": "html
 
 @dataclass(frozen=True)
 class Tag(ModelTask):
-    """Without `input` or `output`, or with `-`, it uses the standard streams."""
+    """Without `input` or `output`, or with `-`, it uses the standard streams.
+
+    Args:
+        private: make a new output readable by its owner alone.
+    """
 
     input: Path | str | None = None
     output: Path | str | None = None
@@ -38,19 +43,17 @@ class Tag(ModelTask):
     column: str | None = None
     encoding: str = "utf-8"
     lemmas: Collection[str] | None = None
+    private: bool = False
 
     purpose = "wsd"
 
     def evaluate(self) -> Result:
         source, output = _file(self.input), _file(self.output)
         kind = self._format(output)
+        documents = Documents(source, self.column, self.encoding)
         if output:
             check_output(output)
-            if source and source.resolve() == output.resolve():
-                raise ConfigError(f"output={output} is the input. Name another file.")
-        documents = Documents(
-            source, self.column, self.encoding, besides=output and output.resolve()
-        )
+            check_spares(output, documents.files)
         # A fault in the input should show before the table is built, and not an hour later.
         characters = sum(len(d.text) for d in documents) if documents.rereadable else None
         if characters == 0:
@@ -60,7 +63,7 @@ class Tag(ModelTask):
         annotator, counts = Annotator(self.builder, listed_lemmas(self.lemmas)), Counter[str]()
         finder, table = annotator.finder, annotator.table.covering([])
         meter = Meter("Tagging", characters) if output and characters else None
-        with _opened(output, kind) as file:
+        with _opened(output, kind, self.private or any_private(documents.files)) as file:
             WRITERS[kind](self._tagged(documents, annotator, counts, meter), file)
 
         result = Result(
@@ -100,14 +103,14 @@ def _file(option: Path | str | None) -> Path | None:
 
 
 @contextmanager
-def _opened(output: Path | None, kind: str) -> Iterator[TextIO]:
+def _opened(output: Path | None, kind: str, private: bool) -> Iterator[TextIO]:
     if output is None:
         cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="replace", newline="")
         yield sys.stdout
         return
     encoding = "utf-8-sig" if kind == "csv" else "utf-8"  # Excel knows UTF-8 by its mark
     with (
-        staged(output) as draft,
+        staged(output, private) as draft,
         draft.open("w", encoding=encoding, errors="replace", newline="") as file,
     ):
         yield file

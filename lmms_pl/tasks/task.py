@@ -79,7 +79,8 @@ class ModelTask(Task):
         for name, counts in self.builder.scanner.lacking.items():
             result.notes.append(
                 f"{self.builder.inventory.name} lacks {len(counts):,} of the keys in {name}, so "
-                f"{sum(counts.values()):,} annotations are left out. See lacking_keys.csv."
+                f"{sum(counts.values()):,} annotations are left out. The run folder lists them, "
+                "in lacking_keys.csv."
             )
             rows += [[name, key, count] for key, count in counts.items()]
         if rows:

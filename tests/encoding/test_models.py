@@ -7,6 +7,7 @@ from itertools import chain
 import pytest
 import torch
 import transformers
+from omegaconf import OmegaConf
 from safetensors.torch import load_file, save_file
 
 from lmms_pl import ConfigError, DataError, DownloadError
@@ -18,6 +19,7 @@ from lmms_pl.encoding.batching import collate
 from lmms_pl.encoding.encoder import Encoder
 from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
+from lmms_pl.encoding.names import HUB_IDS
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.folders import config_folder
 from tests import reference
@@ -172,6 +174,8 @@ def test_transformer_xl_says_what_to_install(lmms):
 
 
 def test_plain_python_knows_the_model_files():
+    files = (config_folder() / "model").glob("*.yaml")
+    assert {file.stem: OmegaConf.load(file).name for file in files} == HUB_IDS
     assert Model("albert-xxl").name == "albert/albert-xxlarge-v2"
 
 

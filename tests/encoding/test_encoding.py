@@ -15,7 +15,7 @@ from lmms_pl.encoding.alignment import Aligner, Window, overlapping_spans
 from lmms_pl.encoding.batching import group_by_length
 from lmms_pl.encoding.datamodule import Shard
 from lmms_pl.encoding.encoder import Encoder
-from lmms_pl.encoding.hardware import Hardware, place_for
+from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.int8 import Int8Linear, quantised
 from lmms_pl.encoding.model import Model
 from lmms_pl.storage.cache import Cache
@@ -56,26 +56,29 @@ def test_sums_equal_the_reference(tiny_bert, chunks, accelerator):
     torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-4)
 
 
-def fail_past(monkeypatch, windows):
+def fail_past(monkeypatch, windows, error=torch.OutOfMemoryError):
     """Returns the size of each batch that was tried."""
     tried, states = [], Encoder._hidden_states
 
     def limited(encoder, inputs):
         tried.append(len(inputs.ids))
         if len(inputs.ids) > windows:
-            raise torch.OutOfMemoryError
+            raise error
         return states(encoder, inputs)
 
     monkeypatch.setattr(Encoder, "_hidden_states", limited)
     return tried
 
 
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError(), RuntimeError("MPS backend out of memory")]
+)
 def test_a_batch_that_runs_out_of_memory_is_split_and_counted_once(
-    tiny_bert, chunks, monkeypatch, tmp_path
+    tiny_bert, chunks, monkeypatch, tmp_path, error
 ):
     whole, split = passes(tiny_bert), replace(passes(tiny_bert), cache=Cache(tmp_path / "split"))
     expected = whole.sums(chunks)
-    tried = fail_past(monkeypatch, windows=2)
+    tried = fail_past(monkeypatch, 2, error)
     torch.testing.assert_close(split.sums(chunks), expected, atol=1e-4, rtol=1e-4)
     assert max(tried) > 4
     assert split.subwords == whole.subwords
@@ -85,14 +88,6 @@ def test_one_window_that_runs_out_of_memory_fails_the_pass(tiny_bert, chunks, mo
     fail_past(monkeypatch, windows=0)
     with pytest.raises(torch.OutOfMemoryError):
         passes(tiny_bert).sums(chunks)
-
-
-@pytest.mark.parametrize(("gigabytes", "place"), [(7, "cuda"), (8, "cpu")])
-def test_sums_take_at_most_half_of_a_gpus_free_memory(monkeypatch, gigabytes, place):
-    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (12e9, 16e9))
-    monkeypatch.setattr(torch.cuda, "memory_reserved", lambda device: 4e9)
-    monkeypatch.setattr(torch.cuda, "memory_allocated", lambda device: 1e9)
-    assert place_for(gigabytes * 10**9, torch.device("cuda")).type == place
 
 
 @pytest.mark.cuda
@@ -181,10 +176,8 @@ def test_auto_precision_follows_the_processor(monkeypatch, features, dtype):
     assert Hardware("cpu", precision=32).dtype == torch.float32
 
 
-def test_a_gpu_is_taken_when_there_is_one(monkeypatch):
-    cuda = "pytorch_lightning.accelerators.CUDAAccelerator"
-    monkeypatch.setattr(f"{cuda}.is_available", lambda: True)
-    monkeypatch.setattr(f"{cuda}.auto_device_count", lambda: 1)
-    assert (Hardware().kind, Hardware("cpu").kind) == ("cuda", "cpu")
+def test_more_devices_than_there_are_is_refused(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr("lmms_pl.encoding.devices._fault_of", lambda kind: None)
     with pytest.raises(ConfigError, match="this machine has 1"):
         Hardware(devices=2)

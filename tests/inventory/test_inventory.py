@@ -1,6 +1,7 @@
 import os
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -74,3 +75,18 @@ def test_an_incomplete_wordnet_is_refused_by_name(own_data):
     (own_data / "nltk_data/corpora/wordnet/data.verb").unlink()
     with pytest.raises(DataError, match=r"Cannot read WordNet.*data\.verb"):
         WordNet().load(Cache())
+
+
+@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="needs Linux")
+def test_indexing_deletes_no_file_that_is_still_open(monkeypatch):
+    still_open, remove = [], shutil.rmtree
+
+    def watched(folder, **options):
+        files = (file.resolve() for file in Path("/proc/self/fd").iterdir())
+        still_open.extend(file for file in files if file.is_relative_to(folder))
+        remove(folder, **options)
+
+    monkeypatch.setattr(shutil, "rmtree", watched)
+    assert WordNet().load(Cache()).keys
+    assert WordNet().network(Cache()).examples
+    assert still_open == []

@@ -13,7 +13,7 @@ from lmms_pl.building.validation import Validation
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.storage.cache import Cache
 from lmms_pl.tagging import opening
-from tests.test_real_data import need
+from tests.corpora.test_real_data import need
 
 pytestmark = [pytest.mark.real_data, pytest.mark.english]
 
@@ -68,7 +68,7 @@ def test_words_get_their_senses(few_words):
 
 
 def test_the_readme_prints_what_it_says(few_words, capsys):
-    readme = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
+    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
     code, printed = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", readme, re.S).groups()
     exec(code, {})
     assert capsys.readouterr().out == printed

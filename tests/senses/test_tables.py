@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +12,12 @@ from safetensors.numpy import load_file
 
 from lmms_pl.senses.stored import StoredTable
 from lmms_pl.senses.table import Affine
+from tests.conftest import FIXTURES
 from tests.miniature.models import write_model
 from tests.miniature.wordnet import key
 
-# Never write this folder again: it stands for the tables that users have stored.
-FORMAT_1 = Path(__file__).parent / "tables/format-1"
+FORMAT_1 = FIXTURES / "tables/format-1"
+RELEASED = FIXTURES / "released"
 
 
 @pytest.fixture
@@ -63,6 +64,21 @@ def test_a_table_of_format_1_still_opens_whole():
     # The map swaps the two dimensions, and the prior decides the last word.
     states = torch.tensor([[0.0, 1], [1, 0], [0, -1], [0.9, 1]]).expand(2, 4, 2)
     assert table.disambiguate(states, [bank] * 4) == [bank[i] for i in (0, 1, 2, 1)]
+
+
+def test_a_table_that_the_first_release_wrote_opens_whole_and_gives_its_answers(lmms, inventory):
+    table, arrays = (
+        StoredTable.open(RELEASED / "table").table,
+        load_file(RELEASED / "table/table.safetensors"),
+    )
+    opened = {"vectors": table.vectors, "origins": table.origins, "prior": table.prior}
+    opened |= {"query_matrix": table.query_map.matrix, "query_bias": table.query_map.bias}
+    np.testing.assert_equal({name: tensor.numpy() for name, tensor in opened.items()}, arrays)
+    np.testing.assert_equal(asdict(table.inventory), asdict(inventory))
+    outcome = lmms(f"table={RELEASED}/table", f"model.name={RELEASED}/model")
+    assert outcome.predictions("ALL.key.txt") == (RELEASED / "ALL.key.txt").read_text()
+    then = json.loads((RELEASED / "run/metrics.json").read_text())
+    assert outcome.metrics["wsd/ALL/ece"] == pytest.approx(then["wsd/ALL/ece"], abs=1e-2)
 
 
 def test_the_optional_parts_are_stored_and_an_export_says_that_it_lacks_them(lmms, table, tmp_path):

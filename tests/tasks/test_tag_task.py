@@ -2,8 +2,10 @@
 
 import csv
 import json
+import re
 import subprocess
 import sys
+from subprocess import PIPE
 
 import lxml.html
 import pytest
@@ -156,3 +158,36 @@ def test_words_of_one_sense_annotate_themselves(inventory, tmp_path, lmms):
     own = "corpus=unambiguous", f"corpus.path={path}", "corpus.with_semcor=true"
     alone, added = (lmms("task=embed", f"output={tmp_path}/t", *o).metrics for o in ((), own))
     assert added["table/origin/annotated"] == alone["table/origin/annotated"] + 1
+
+
+def test_earlier_outputs_in_the_input_folder_are_not_input(lmms, tag, tmp_path):
+    folder = write(tmp_path / "in/a.txt", "Nothing here.\nThe mouse ran.").parent
+    tag(folder, output="in/first.csv")
+    tag(folder, "task.format=console", output="in/second.txt")
+    tag(folder, f"hydra.run.dir={folder}/outputs/run", output="in/third.jsonl")
+    assert [document["text"] for document in tag(folder)] == ["Nothing here.", "The mouse ran."]
+
+
+def test_as_a_filter_it_leaves_nothing_and_ends_quietly_when_its_pipe_closes(tiny_bert, tmp_path):
+    source = write(tmp_path / "here/in.txt", "The mouse ran to the bank.\n" * 2000)
+    command = [sys.executable, "-m", "lmms_pl", "task=tag", "task.format=jsonl", "input=in.txt"]
+    command += [f"model.name={tiny_bert}", "method=lmms-sp", "profile=layer"]
+    with subprocess.Popen(command, cwd=source.parent, stdout=PIPE, stderr=PIPE, text=True) as run:
+        assert json.loads(run.stdout.readline())["line"] == 1
+        run.stdout.close()
+        messages = run.stderr.read()
+    assert run.returncode == 141
+    assert not re.search("Traceback|Error|Broken", messages)
+    assert list(source.parent.iterdir()) == [source]
+
+
+def test_terms_with_digits_and_marks_are_found_whole(tag, tmp_path):
+    terms = 'sense,lemmas,definition\ndce,"1,2-dichloroethane",a\ncpp,C++,b\nc,C,c\nk,401(k),d\n'
+    options = "inventory=csv", f"inventory.path={write(tmp_path / 'terms.csv', terms)}"
+    text = write(tmp_path / "in.txt", "Add 1 litre of 1,2-dichloroethane to my 401(k) in C++.")
+    (document,) = tag(text, *options)
+    assert [(word["text"], word["key"]) for word in document["words"]] == [
+        ("1,2-dichloroethane", "dce"),
+        ("401(k)", "k"),
+        ("C++", "cpp"),
+    ]

@@ -1,20 +1,19 @@
-"""A record of a folder's files, by which damage to them is noticed."""
+"""The size and checksum of each file in a folder, by which damage to them is noticed."""
 
 import zlib
 from pathlib import Path
 
 from lmms_pl.storage.files import read_json, write_json
 
-SEAL = "seal.json"
+CHECKSUMS = "seal.json"  # the name is part of the format of sense tables
 
 _BLOCK = 2**22
 
 
-def seal(folder: Path) -> None:
-    files = sorted(file for file in folder.rglob("*") if file.is_file() and file.name != SEAL)
-    files = [file for file in files if not file.parent.name.startswith(".")]  # unfinished writes
+def write_checksums(folder: Path) -> None:
+    files = sorted(file for file in folder.rglob("*") if file.is_file() and file.name != CHECKSUMS)
     write_json(
-        folder / SEAL,
+        folder / CHECKSUMS,
         {
             file.relative_to(folder).as_posix(): {
                 "bytes": file.stat().st_size,
@@ -27,19 +26,19 @@ def seal(folder: Path) -> None:
 
 
 def damage(folder: Path) -> str | None:
-    """What is wrong, if anything. Gigabytes are read only if their time has changed."""
+    """What is wrong with the folder, or None. A file is read only if its time has changed."""
     try:
-        for name, sealed in read_json(folder / SEAL).items():
+        for name, recorded in read_json(folder / CHECKSUMS).items():
             if not (file := folder / name).is_file():
                 return f"{name} is missing"
             found = file.stat()
-            untouched = found.st_mtime_ns == sealed["modified"]
-            if found.st_size != sealed["bytes"]:
-                return f"{name} has {found.st_size:,} bytes, and should have {sealed['bytes']:,}"
-            if not untouched and _checksum(file) != sealed["crc32"]:
+            untouched = found.st_mtime_ns == recorded["modified"]
+            if found.st_size != recorded["bytes"]:
+                return f"{name} has {found.st_size:,} bytes, and should have {recorded['bytes']:,}"
+            if not untouched and _checksum(file) != recorded["crc32"]:
                 return f"{name} has changed"
     except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
-        return f"{SEAL} cannot be read"
+        return f"{CHECKSUMS} cannot be read"
     return None
 
 

@@ -1,5 +1,7 @@
 """Facts about the public data. These need no model, and download nothing."""
 
+import shutil
+
 import pytest
 import torch
 
@@ -16,7 +18,7 @@ from lmms_pl.corpora.wic import WicPairs
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.senses.profiles import Profile, read_weights
 from lmms_pl.storage.cache import Cache
-from lmms_pl.storage.downloads import locate
+from lmms_pl.storage.downloads import _keep_checked, locate
 from lmms_pl.storage.folders import data_folders
 from lmms_pl.storage.sources import SOURCES
 
@@ -70,6 +72,16 @@ def test_semcor_has_the_standard_annotations(scanner):
 def test_restricted_masc_is_near_the_papers_14645_annotations(scanner):
     need("semcor"), need("masc")
     assert sum(scanner.restricted(Masc(), scanner.training(SemCor())).targets) == 15_547
+
+
+def test_the_test_sets_have_their_declared_checksum(tmp_path):
+    copy = shutil.copytree(
+        need("wsd-framework") / "Evaluation_Datasets", tmp_path / "f/Evaluation_Datasets"
+    )
+    for folder in (copy, *copy.iterdir()):
+        folder.chmod(0o700)
+    _keep_checked(copy.parent, *SOURCES["wsd-framework"].contents)
+    assert len(list(copy.rglob("*.*"))) == 12
 
 
 def test_the_first_sense_baseline(scanner):

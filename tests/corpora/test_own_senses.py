@@ -190,3 +190,61 @@ def test_json_may_list_lemmas_and_number_senses(tmp_path):
     row = {"sense": 1.10, "lemmas": ["a, b", "c"], "definition": None}
     inventory = Glossary(write(tmp_path / "t.jsonl", json.dumps(row))).load(Cache())
     assert (inventory.synset_names, inventory.lemmas) == (["1.1"], ["a,_b", "c"])
+
+
+@pytest.mark.parametrize("label", ["mouse.n.01", key("mouse"), f"{offset('mouse')}n"])
+def test_a_label_of_another_word_is_refused_with_the_words_own(tmp_path, inventory, label):
+    rows = f"text,target,sense\nA bank,bank,bank.n.01\nThe bank lent,bank,{label}\n"
+    with pytest.raises(DataError, match=r"line 3: .* not a sense of 'bank'.* bank.n.01, bank.n.02"):
+        targets(OwnCorpus(write(tmp_path / "own.csv", rows)), inventory)
+
+
+def test_a_glossarys_label_of_another_word_is_refused(tmp_path):
+    inventory = Glossary(write(tmp_path / "terms.csv", GLOSSARY)).load(Cache())
+    corpus = OwnCorpus(write(tmp_path / "own.csv", "text,target,sense\nA bank,bank,007\n"))
+    with pytest.raises(DataError, match=r"line 2: .* Its senses are river side, money"):
+        targets(corpus, inventory)
+
+
+def test_a_synonyms_key_or_a_part_of_an_expression_is_no_other_word(tmp_path, inventory):
+    rows = (
+        f"text,target,sense\nA bank,bank,{key('shore', 'riverside')}\nTwo dogs,dogs,hot_dog.n.01\n"
+    )
+    found = targets(OwnCorpus(write(tmp_path / "own.csv", rows)), inventory)
+    assert [keys for *_, keys in found] == [(key("shore"),), (key("hot dog"),)]
+
+
+@pytest.mark.parametrize(
+    ("target", "lemma"),
+    [
+        *((typed, "bank") for typed in ("bank.", "(bank)", "“bank”,", "banks!")),
+        *((typed, typed.lower()) for typed in ("C++", ".NET", "401(k)", "U.S.")),
+    ],
+)
+def test_a_target_loses_its_sentences_punctuation_and_keeps_its_own(tmp_path, target, lemma):
+    row = json.dumps({"text": f"It is {target} now", "target": target, "sense": "x"})
+    ((words, found, _),) = labelled(write(tmp_path / "own.jsonl", row))
+    assert (found, "".join(words).lower().removesuffix("s")) == (lemma, lemma)
+
+
+def test_labels_that_differ_only_in_case_are_named_on_every_run(lmms, tmp_path):
+    path = write(tmp_path / "own.csv", CORPUS + "The bank shut.,bank,Money\n")
+    for _ in range(2):
+        outcome = lmms("corpus=csv", f"corpus.path={path}", f"task.data={path}", "profile=layer")
+        assert "different senses: 'money' and 'Money'" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("cell", "lemmas"),
+    [
+        ("1,2-dichloroethane", ["1,2-dichloroethane"]),
+        ("N,N-dimethylformamide, DMF", ["DMF", "N,N-dimethylformamide"]),
+        ("10,000 metres,10k", ["10,000_metres", "10k"]),
+        ("f(x,y)", ["f(x,y)"]),
+        ("Acme, Inc.", ["Acme,_Inc."]),
+        ("sofa,couch, R&D", ["couch", "R&D", "sofa"]),
+    ],
+)
+def test_a_comma_within_a_term_does_not_part_it(tmp_path, cell, lemmas):
+    path = write(tmp_path / "t.csv", f'sense,lemmas,definition\na,"{cell}",b\n')
+    assert Glossary(path).load(Cache()).lemmas == lemmas

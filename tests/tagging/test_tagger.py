@@ -2,17 +2,20 @@
 
 import itertools
 import logging
+import multiprocessing
+import pickle
 import random
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import spacy
-from spacy.tokens import DocBin
+import torch
 
 from lmms_pl import ConfigError, DownloadError, SenseTagger
-from lmms_pl.building.passes import Passes
+from lmms_pl.encoding.model import Model
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.files import read_json
 from lmms_pl.tagging import analysis
@@ -227,27 +230,36 @@ def test_importing_the_package_or_the_component_loads_no_model_code():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize("load", [lambda: spacy.load("en_core_web_sm"), lambda: spacy.blank("en")])
-def test_the_component_puts_senses_on_tokens_and_spans(load, table, tmp_path):
-    nlp = load()
-    nlp.add_pipe("lmms", config={"table": str(table)})
-    doc, empty, other = nlp.pipe([TEXT, "", "A  hamster\tsleeps."])
-    assert [w.key for w in doc._.senses] == [w.key for w in SenseTagger(table).tag(TEXT)]
-    lemmas = [token._.sense and token._.sense.lemma for token in doc]
-    assert lemmas == [None, "mouse", None, "hot_dog", "hot_dog", None, None, "bank", None]
-    assert [(s.text, s.label_) for s in doc.spans["senses"]][1] == ("hot dogs", key("hot dog"))
-    assert doc[3:5]._.sense.key == key("hot dog")
-    assert (empty._.senses, spans(other._.senses)) == ([], [("hamster", "hamster")])
-    saved = DocBin(docs=[doc], store_user_data=True).to_bytes()
-    assert next(DocBin().from_bytes(saved).get_docs(nlp.vocab))._.senses == doc._.senses
-    nlp.to_disk(tmp_path / "pipeline")
-    assert spans(spacy.load(tmp_path / "pipeline")(TEXT)._.senses) == spans(doc._.senses)
+def test_threads_share_a_tagger_and_get_the_answers_of_one(tiny_bert, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
+    words = ["bank", "mouse", "hamster", "dormouse", "stew", "slope", "rodent", "clicker"]
+    texts = [
+        f"Zork{n} saw the {word} run by {n} bright blorps{n}." for n, word in enumerate(words * 5)
+    ]
+    shared = SenseTagger(tiny_bert)
+    taggers = [shared, shared, shared, SenseTagger(tiny_bert)] * 10
+    with ThreadPoolExecutor(8) as pool:
+        found = list(pool.map(SenseTagger.tag, taggers, texts))
+    assert all(found)
+    assert [[w.key for w in own] for own in found] == [
+        [w.key for w in shared.tag(t)] for t in texts
+    ]
+    assert torch.get_default_dtype() == torch.float32
 
 
-def test_the_component_encodes_a_batch_at_once(table, monkeypatch):
-    calls, states = [], Passes.states
-    monkeypatch.setattr(Passes, "states", lambda self, s: calls.append(len(s)) or states(self, s))
-    nlp = spacy.blank("en")
-    nlp.add_pipe("lmms", config={"model": str(table)})
-    assert len(list(nlp.pipe([TEXT] * 20, batch_size=10))) == 20
-    assert calls == [10, 10]
+def test_loads_in_several_threads_leave_the_default_dtype(tiny_bert):
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda _: Model(tiny_bert).load_weights(torch.bfloat16), range(16)))
+    assert torch.get_default_dtype() == torch.float32
+
+
+def test_a_used_tagger_is_pickled_small_and_works_in_a_forked_pool(table, monkeypatch):
+    monkeypatch.chdir(table.parent)
+    tagger = SenseTagger("table")
+    torch.set_num_threads(2)
+    torch.ones(10**6).sum()  # after which a forked child's threads would hang
+    expected = [word.key for word in tagger.tag(TEXT)]
+    monkeypatch.chdir(table)
+    assert len(pickle.dumps(tagger)) < 1000
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert [word.key for word in pool.apply_async(tagger.tag, [TEXT]).get(120)] == expected

@@ -10,10 +10,13 @@ from pathlib import Path
 
 import nltk
 import pytest
+import requests
 
 from lmms_pl import DownloadError
-from lmms_pl.storage.downloads import fetch, locate
+from lmms_pl.storage.downloads import _refuse_downgrade, fetch, locate
 from lmms_pl.storage.sources import SOURCES
+
+DECLARED = dict(SOURCES)  # before any test takes their addresses away
 
 
 @pytest.fixture
@@ -33,7 +36,9 @@ def served(data, tmp_path, monkeypatch):
             if name.startswith("senseval"):
                 file = shutil.make_archive(folder / name, "gztar", path.parent, path.name)
             url = f"http://127.0.0.1:{server.server_port}/{Path(file).name}"
-            monkeypatch.setitem(SOURCES, name, replace(source, url=url, checksum=None))
+            monkeypatch.setitem(
+                SOURCES, name, replace(source, url=url, checksum=None, contents=None)
+            )
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield folder
         server.shutdown()
@@ -142,3 +147,43 @@ def test_the_fetch_task_goes_on_past_a_failure(served, lmms):
     assert SOURCES["semcor"].url in outcome.err
     assert [name for name, source in SOURCES.items() if not locate(source)] == ["semcor"]
     assert "CC BY 4.0" in lmms("task=fetch", "task.sources=[masc]").out
+
+
+def test_every_download_is_secure_or_checked_and_the_default_ones_have_a_mirror():
+    for source in DECLARED.values():
+        secure = all(url.startswith("https://") for url in (source.url, *source.mirrors))
+        assert secure or source.checksum or source.contents, source.title
+    for name in ("wordnet", "semcor", "wsd-framework"):
+        hosts = {url.split("/")[2] for url in (DECLARED[name].url, *DECLARED[name].mirrors)}
+        assert len(hosts) > 1
+
+
+def test_a_redirect_to_plain_http_is_refused():
+    response = requests.Response()
+    response.url, response.headers["Location"] = "https://example.org/a.zip", "/b.zip"
+    _refuse_downgrade(response)
+    response.headers["Location"] = "http://example.org/b.zip"
+    with pytest.raises(ValueError, match="not secure"):
+        _refuse_downgrade(response)
+
+
+def test_changed_test_sets_are_refused_for_a_mirror_with_other_line_endings(served, data):
+    source, (pattern, _) = SOURCES["wsd-framework"], DECLARED["wsd-framework"].contents
+    folder = data / source.folder
+    files = {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*.*")}
+    checksum = hashlib.sha256(b"".join(files[name] for name in sorted(files))).hexdigest()
+    for archive, old, new in (("wsd-framework", b"bank", b"tank"), ("mirror", b"\n", b"\r\n")):
+        with zipfile.ZipFile(served / f"{archive}.zip", "w") as zipped:
+            zipped.writestr("top/unchecked.py", "")
+            for name, content in files.items():
+                zipped.writestr(f"top/{name}", content.replace(old, new))
+    source = replace(source, contents=(pattern, checksum))
+    with pytest.raises(DownloadError, match="checksum of its files"):
+        fetch(source)
+    fetched = fetch(replace(source, mirrors=(source.url.replace("wsd-framework", "mirror"),)))
+    assert {file.relative_to(fetched).as_posix() for file in fetched.rglob("*.*")} == set(files)
+
+
+def test_a_tar_archive_unpacks_where_tarfile_has_no_filter(served, monkeypatch):
+    monkeypatch.setattr(tarfile.TarFile, "extractall", lambda self, path, members=None: None)
+    assert (fetch(SOURCES["senseval2-ls"]) / "train/eng-lex-sample.training.xml").is_file()

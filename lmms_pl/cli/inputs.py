@@ -1,0 +1,67 @@
+"""The user's own files that a job reads: what must not be overwritten, and must not leak."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from glob import escape
+from pathlib import Path
+from typing import Any
+
+from omegaconf import DictConfig, OmegaConf
+
+from lmms_pl.storage.folders import user_path
+
+_DATA = (
+    *("input", "table", "inventory.path", "corpus.path", "validation.corpus.path"),
+    *("task.data", "task.gold", "task.predictions"),
+)
+_NOT_TEXT = ("model.name", "profile.path")
+_TABLE = "table.*", "seal.json", "inventory/*"
+
+# Options whose values are the user's own words. The last two are so only for their own corpus.
+TYPED_TEXT = ("task.sentence", "task.word", "task.lemma", "task.lemmas")
+CORPUS_WORDS = ("corpus.lemmas", "validation.corpus.lemmas", "experiment.lemmas")
+
+
+def data_files(config: DictConfig) -> list[Path]:
+    """The files of text, senses and vectors that the options name."""
+    return [file for option in _DATA for file in _files(config, option)]
+
+
+def all_files(config: DictConfig) -> list[Path]:
+    return data_files(config) + [file for option in _NOT_TEXT for file in _files(config, option)]
+
+
+def has_own_text(config: DictConfig, overrides: list[str]) -> bool:
+    """Whether the job's results may quote the user's text, labels or definitions."""
+    named = any(OmegaConf.select(config, option) not in (None, "validation") for option in _DATA)
+    classes = (OmegaConf.select(config, f"{group}._target_") for group in ("corpus", "inventory"))
+    foreign = any(not name.startswith("lmms_pl.") for name in classes if name)
+    return named or foreign or "task.sentence" in map(option_of, overrides)
+
+
+def without_text(options: dict[str, Any], hidden: tuple[str, ...]) -> dict[str, Any]:
+    """A copy of the options without those that `hidden` names."""
+    options = deepcopy(options)
+    for *groups, name in (option.split(".") for option in hidden):
+        group = options
+        for part in groups:
+            group = group.get(part) or {}
+        group.pop(name, None)
+    return options
+
+
+def option_of(override: str) -> str:
+    return override.lstrip("+~").split("=")[0]
+
+
+def _files(config: DictConfig, option: str) -> Iterator[Path]:
+    if (value := OmegaConf.select(config, option)) is None:
+        return
+    path = user_path(value)
+    if not path.is_dir():
+        yield path
+        yield from path.parent.glob(f"{escape(path.name.split('.data.')[0])}.gold.*")
+    elif option == "table":
+        yield from (file for pattern in _TABLE for file in path.glob(pattern))
+    elif option != "input":  # a task knows best which files of its input folder it reads
+        yield from path.rglob("*")

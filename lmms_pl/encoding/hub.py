@@ -1,0 +1,94 @@
+"""A model's files: finding them on this machine, downloading them, and naming their contents."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from fnmatch import filter as matching
+from pathlib import Path
+
+from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
+
+from lmms_pl.errors import DownloadError
+from lmms_pl.storage.cache import digest
+from lmms_pl.storage.files import read_json
+
+_CONFIG = "config.json"
+_SETTINGS = "*tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "*.py"
+# Transformers reads the first of these that is there, and the second only for want of the first.
+_VOCABULARIES = (
+    ("tokenizer.json",),
+    ("*vocab*", "merges.txt", "*.model", "*.spm", "*.codes", "*.tiktoken", "*.tokenizer"),
+)
+_WEIGHTS = (
+    ("model.safetensors", "model.safetensors.index.json", "model-*-of-*.safetensors"),
+    ("pytorch_model.bin", "pytorch_model.bin.index.json", "pytorch_model-*-of-*.bin"),
+)
+_LOG_IN = "log in with `hf auth login`, or set HF_TOKEN"
+
+
+def snapshot(name: str, revision: str | None) -> Path:
+    """The folder of a hub model. The hub is asked only if this machine lacks some of its files."""
+    try:
+        config = try_to_load_from_cache(name, _CONFIG, revision=revision)
+        if isinstance(config, str) and _is_whole(Path(config).parent):
+            return Path(config).parent
+        return _download(name, revision)
+    except GatedRepoError as error:
+        raise DownloadError(
+            f"The model {name} is gated. Ask for access at https://huggingface.co/{name}, and "
+            f"{_LOG_IN}."
+        ) from error
+    except Exception as error:  # the hub's client passes on those of whichever HTTP library it has
+        cause = (str(error).strip() or repr(error)).splitlines()[0]
+        private = f" If it is private, {_LOG_IN}." * isinstance(error, RepositoryNotFoundError)
+        raise DownloadError(
+            f"Could not get the model {name}: {cause}\nCheck the name, or download "
+            f"https://huggingface.co/{name} and set model.name to its folder.{private}"
+        ) from error
+
+
+def fingerprint(folder: Path) -> str:
+    """A digest of the files that decide a model's vectors, and so not of its README."""
+    names = sorted(file.name for file in folder.iterdir() if file.is_file())
+    deciding = _among(names, [_CONFIG, *_SETTINGS])
+    deciding += _first_kind(names, _VOCABULARIES) + _first_kind(names, _WEIGHTS)
+    return digest({name: _sha256(folder / name) for name in deciding})
+
+
+def _download(name: str, revision: str | None) -> Path:
+    """The weights come last, so that a folder which has them has all the rest."""
+    folder = Path(hf_hub_download(name, _CONFIG, revision=revision)).parent
+    names = [
+        file for file in HfApi().list_repo_files(name, revision=folder.name) if "/" not in file
+    ]
+    for file in _among(names, sum(_VOCABULARIES, _SETTINGS)) + _first_kind(names, _WEIGHTS):
+        hf_hub_download(name, file, revision=folder.name)
+    return folder
+
+
+def _is_whole(folder: Path) -> bool:
+    names = [file.name for file in folder.iterdir() if file.is_file()]
+    weights = _first_kind(names, _WEIGHTS)
+    shards = {"model.safetensors", "pytorch_model.bin"} & set(weights)
+    for index in matching(weights, "*.index.json"):
+        shards = set(read_json(folder / index)["weight_map"].values())
+    # ByT5 and CANINE have no vocabulary, only settings.
+    tokenizer = _first_kind(names, _VOCABULARIES) or "tokenizer_config.json" in names
+    return bool(shards and shards <= set(names) and tokenizer)
+
+
+def _among(names: list[str], patterns: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(name for pattern in patterns for name in matching(names, pattern)))
+
+
+def _first_kind(names: list[str], kinds: Iterable[Iterable[str]]) -> list[str]:
+    return next(filter(None, (_among(names, patterns) for patterns in kinds)), [])
+
+
+def _sha256(file: Path) -> str:
+    """The hub's cache names each large file by this, which spares reading it."""
+    if file.is_symlink() and re.fullmatch("[0-9a-f]{64}", name := file.resolve().name):
+        return name
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

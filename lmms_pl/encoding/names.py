@@ -1,0 +1,28 @@
+"""The short name of each model, as `model=` has it, and its id on the Hugging Face hub."""
+
+HUB_IDS = {
+    "albert-base": "albert/albert-base-v2",
+    "albert-large": "albert/albert-large-v2",
+    "albert-xl": "albert/albert-xlarge-v2",
+    "albert-xxl": "albert/albert-xxlarge-v2",
+    "bert-base": "google-bert/bert-base-cased",
+    "bert-base-uncased": "google-bert/bert-base-uncased",
+    "bert-large": "google-bert/bert-large-cased",
+    "bert-large-uncased": "google-bert/bert-large-uncased",
+    "bert-large-uncased-wwm": "google-bert/bert-large-uncased-whole-word-masking",
+    "bert-large-wwm": "google-bert/bert-large-cased-whole-word-masking",
+    "ctrl": "Salesforce/ctrl",
+    "deberta-v3-large": "microsoft/deberta-v3-large",
+    "distilbert": "distilbert/distilbert-base-uncased",
+    "distilroberta": "distilbert/distilroberta-base",
+    "electra": "google/electra-base-discriminator",
+    "gpt": "openai-community/openai-gpt",
+    "gpt2": "openai-community/gpt2",
+    "modernbert-base": "answerdotai/ModernBERT-base",
+    "modernbert-large": "answerdotai/ModernBERT-large",
+    "roberta-base": "FacebookAI/roberta-base",
+    "roberta-large": "FacebookAI/roberta-large",
+    "transformer-xl": "transfo-xl/transfo-xl-wt103",
+    "xlnet-base": "xlnet/xlnet-base-cased",
+    "xlnet-large": "xlnet/xlnet-large-cased",
+}

@@ -1,0 +1,32 @@
+"""The arguments of a tagger, in a form that means the same in any folder and any process."""
+
+from os import PathLike
+from typing import NamedTuple, Self
+
+from lmms_pl.storage.folders import user_path
+
+Name = str | PathLike[str] | None
+
+
+class Settings(NamedTuple):
+    """`SenseTagger` describes each."""
+
+    model: str | None
+    table: str | None
+    corpus: str | None
+    with_semcor: bool
+    inventory: str | None
+    device: str
+
+    @classmethod
+    def of(
+        cls, model: Name, table: Name, corpus: Name, with_semcor: bool, inventory: Name, device: str
+    ) -> Self:
+        """Each name of an existing file or folder becomes an absolute path."""
+        return cls(_full(model), _full(table), _full(corpus), with_semcor, _full(inventory), device)
+
+
+def _full(name: Name) -> str | None:
+    if name is None:
+        return None
+    return str(user_path(name).absolute() if user_path(name).exists() else name)

@@ -16,7 +16,7 @@ demo: data english
 	$(BIN)/lmms-pl experiment=quickstart task=tag input=docs/examples/demo.txt
 
 test: english
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 bench: data english
 	$(BIN)/python -m benchmarks.speed $(OPTIONS)

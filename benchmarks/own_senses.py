@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lmms_pl.building.builder import Builder
+from lmms_pl.building.pipeline import Pipeline
 from lmms_pl.corpora.coarsewsd import CoarseWsd
 from lmms_pl.corpora.own import OwnCorpus
 from lmms_pl.corpora.semcor import SemCor
@@ -63,7 +63,7 @@ def main() -> None:
         print("Accuracy", "smoothed", "lmms-sp profile=sum-last4", sep="\t")
         for name, (corpus, source, data) in cases.items():
             methods = Smoothed(), Lmms(profile="sum-last4")
-            runs = (Wsd(Builder(model, corpus, source, method=m), data).run() for m in methods)
+            runs = (Wsd(Pipeline(model, corpus, source, method=m), data).run() for m in methods)
             scores = (run.metrics[f"wsd/{data.stem}/f1"] for run in runs)
             print(name, *(f"{score:.1f}" for score in scores), sep="\t", flush=True)
 

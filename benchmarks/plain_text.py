@@ -1,9 +1,9 @@
 """How many annotated words get their span and sense, when only the sentences are given.
 
 python -m benchmarks.plain_text bert-base-uncased ALL
-python -m benchmarks.plain_text bert-base-uncased development other_pos=2 expression=-1
+python -m benchmarks.plain_text bert-base-uncased development other_pos=2 expression=1
 
-A sentence is its words with spaces between. With odds, it scores each of them changed in turn.
+A sentence is its words with spaces between. With penalties, it scores each of them changed in turn.
 """
 
 import argparse
@@ -11,17 +11,16 @@ from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
-from lmms_pl.building.builder import Builder
-from lmms_pl.building.growing import GrowingTable
+from lmms_pl.building.pipeline import Pipeline, Request
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.encoding.model import Model
+from lmms_pl.languages.language import Penalties
 from lmms_pl.senses.smoothed import Smoothed
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.sources import SOURCES
 from lmms_pl.tagging.annotator import Annotator
 from lmms_pl.tagging.finding import Finder
-from lmms_pl.tagging.readings import Odds
 
 
 class Plain(NamedTuple):
@@ -55,22 +54,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="a name, a Hugging Face id, or a folder")
     parser.add_argument("data", choices=["ALL", "development"])
-    parser.add_argument("odds", nargs="*", help="NAME=VALUE, from tagging/readings.py")
+    parser.add_argument("penalties", nargs="*", help="NAME=VALUE, from languages/language.py")
     options = parser.parse_args()
 
-    builder = Builder(Model(options.model), method=Smoothed())
-    annotator, inventory = Annotator(builder), builder.inventory
+    pipeline = Pipeline(Model(options.model), method=Smoothed())
+    annotator, inventory = Annotator(pipeline), pipeline.inventory
     name = "ALL" if options.data == "ALL" else "semeval2007"
     file = fetch(SOURCES["wsd-framework"]) / f"Evaluation_Datasets/{name}/{name}.data.xml"
-    sets = {name: plain(builder.scanner.test(Raganato(file)))}
+    sets = {name: plain(pipeline.scanner.test(Raganato(file)))}
     if options.data == "development":
-        sets["held-out SemCor"] = plain(builder.validation.test(builder.scanner))
-        table = builder.table("wsd", for_validation=True, calibrated=True)
-        annotator.table = GrowingTable(inventory, lambda _: table)
+        sets["held-out SemCor"] = plain(pipeline.validation.test(pipeline.scanner))
+        annotator.scorer = pipeline.fit(Request(calibrated=True, for_validation=True))
 
-    for setting in ["", *options.odds]:
+    for setting in ["", *options.penalties]:
         changed = {setting.split("=")[0]: float(setting.split("=")[1])} if setting else {}
-        annotator.finder = Finder(inventory, odds=Odds(**changed))
+        annotator.finder = Finder(inventory, annotator.language, penalties=Penalties(**changed))
         for name, sentences in sets.items():
             cells = (f"{what} {score:.1f}" for what, score in scores(annotator, sentences).items())
             print(setting or "defaults", name, *cells, sep="\t", flush=True)

@@ -11,7 +11,7 @@ from dataclasses import replace
 import torch
 from torch.nn.functional import normalize
 
-from lmms_pl.building.builder import Builder
+from lmms_pl.building.pipeline import Pipeline, Request
 from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.corpora.sid import read_semeval2017
 from lmms_pl.encoding.model import Model
@@ -25,17 +25,17 @@ _NEAREST = 10
 _SAME = 0.9999  # the cosine of one vector with itself, after rounding
 
 
-def matching(bare: Builder) -> None:
+def matching(bare: Pipeline) -> None:
     folder = fetch(SOURCES["wsd-framework"]) / "Evaluation_Datasets/semeval2007"
     chunks = bare.scanner.test(Raganato(folder / "semeval2007.data.xml"))
-    table = bare.table("usm")
+    table = bare.fit(Request("usm"))
     annotated = table.origins == Origin.ANNOTATED
-    queries = normalize(bare.passes.vectors(chunks).pooled(table.weights[None]))
+    queries = normalize(bare.store.vectors(chunks).pooled(table.weights[None]))
     gold = [[bare.inventory.ids[key] for key in target.keys] for target in chunks.all_targets()]
     cosines = queries @ table.unit_vectors(table.ids).T
     nearest = (cosines + 1e-6 * annotated).topk(_NEAREST).indices
 
-    merged = replace(bare, method=Lmms()).table("usm", nearest.flatten().tolist())
+    merged = replace(bare, method=Lmms()).fit(Request("usm", nearest.flatten().tolist()))
     rows = [merged.unit_vectors(merged.rows(senses)) for senses in nearest.tolist()]
     scores = torch.einsum("wd,wkd->wk", queries, torch.stack(rows))
     choices = {
@@ -50,8 +50,8 @@ def matching(bare: Builder) -> None:
         print(f"USM, {name}: F1 {right / len(gold):.1%}, {propagated:.1%} of answers propagated")
 
 
-def similarity(bare: Builder) -> None:
-    table = bare.table("usm", synsets=True)
+def similarity(bare: Pipeline) -> None:
+    table = bare.fit(Request("usm", synsets=True))
     annotated = table.origins == Origin.ANNOTATED
     ratings, of_all, of_annotated, shared = [], [], [], 0
     for pair in read_semeval2017(fetch(SOURCES["semeval2017"]), bare.inventory):
@@ -70,7 +70,7 @@ def similarity(bare: Builder) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="a name, a Hugging Face id, or a folder")
-    bare = Builder(Model(parser.parse_args().model), method=Lmms(glosses="none"))
+    bare = Pipeline(Model(parser.parse_args().model), method=Lmms(glosses="none"))
     similarity(bare)
     matching(bare)
 

@@ -11,14 +11,15 @@ from collections import defaultdict
 from dataclasses import replace
 from statistics import fmean
 
-from lmms_pl.building.builder import Builder
+from lmms_pl.building.pipeline import Pipeline, Request
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.masc import Masc
 from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.encoding.model import Model
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.method import Method
-from lmms_pl.senses.smoothed import Constants, Smoothed
+from lmms_pl.senses.smoothed import Smoothed
+from lmms_pl.senses.smoothing_maps import Constants
 from lmms_pl.senses.table import SenseTable
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.sources import SOURCES
@@ -32,8 +33,10 @@ STEPS = ("blend", "whiten", "examples", "relatives", "ridge")
 class Development:
     """The instances of a text on which a system can be right, and can be wrong."""
 
-    def __init__(self, builder: Builder, chunks: Chunks, most: int | None = MOST_PER_WORD) -> None:
-        self.vectors, inventory = builder.passes.vectors(chunks), builder.inventory
+    def __init__(
+        self, pipeline: Pipeline, chunks: Chunks, most: int | None = MOST_PER_WORD
+    ) -> None:
+        self.vectors, inventory = pipeline.store.vectors(chunks), pipeline.inventory
         self.candidates, self.gold = [], []
         places = defaultdict(list)
         for place, target in enumerate(chunks.all_targets()):
@@ -48,7 +51,7 @@ class Development:
     def accuracies(self, table: SenseTable) -> tuple[float, float]:
         """In percent: on all, and where the gold is not the first sense."""
         chosen: list[int | None] = []
-        for targets, states, _ in self.vectors:
+        for targets, states in self.vectors:
             words = self.candidates[len(chosen) : len(chosen) + len(targets)]
             chosen += table.disambiguate(states, words)
         right = {place: 100 * (chosen[place] in self.gold[place]) for place in self.scored}
@@ -79,20 +82,20 @@ def main() -> None:
     parser.add_argument("constants", nargs="*", help="NAME=VALUE, from senses/smoothed.py")
     options = parser.parse_args()
 
-    builder = Builder(Model(options.model))
-    scanner, framework = builder.scanner, fetch(SOURCES["wsd-framework"]) / "Evaluation_Datasets"
+    pipeline = Pipeline(Model(options.model))
+    scanner, framework = pipeline.scanner, fetch(SOURCES["wsd-framework"]) / "Evaluation_Datasets"
     semeval = scanner.test(Raganato(framework / "semeval2007/semeval2007.data.xml"))
     sets = {
-        "held-out SemCor": Development(builder, builder.validation.test(scanner)),
-        "MASC": Development(builder, scanner.training(Masc()).held_out),
-        "SemEval-2007": Development(builder, semeval, most=None),
+        "held-out SemCor": Development(pipeline, pipeline.validation.test(scanner)),
+        "MASC": Development(pipeline, scanner.training(Masc()).held_out),
+        "SemEval-2007": Development(pipeline, semeval, most=None),
     }
     wanted = {sense for own in sets.values() for senses in own.candidates for sense in senses}
 
     print("Accuracy, and in brackets where the gold is not the first sense")
     print("", *(f"{name} ({len(own.scored):,})" for name, own in sets.items()), sep="\t")
     for name, method in (changed(options.constants) if options.constants else steps()).items():
-        table = replace(builder, method=method).table("wsd", wanted, for_validation=True)
+        table = replace(pipeline, method=method).fit(Request(senses=wanted, for_validation=True))
         cells = ("{:.1f} ({:.1f})".format(*own.accuracies(table)) for own in sets.values())
         print(name, *cells, sep="\t", flush=True)
 

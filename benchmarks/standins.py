@@ -6,9 +6,10 @@ import torch
 import transformers
 from torch.nn.functional import normalize
 
-from lmms_pl.building.reuse import card_of
 from lmms_pl.encoding.model import Model
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.lightning.runner import Runner
+from lmms_pl.opened_table import reference_to
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.stored import StoredTable
 from lmms_pl.senses.table import SenseTable
@@ -37,4 +38,4 @@ def random_table(model: Model, inventory: Inventory) -> StoredTable:
     vectors = normalize(torch.randn(len(ids), model.dimension)).half()
     origins = torch.where(ids % 6 == 0, Origin.ANNOTATED, Origin.SYNSET).byte()
     table = SenseTable(inventory, ids, vectors, origins, torch.rand(model.layers))
-    return StoredTable(table, card_of(model), {})
+    return StoredTable(table, reference_to(Runner().encoder(model)), {})

@@ -8,6 +8,7 @@ defaults:
   - validation: semcor-heldout
   - corpus@validation.corpus: semcor
   - trainer: default
+  - callbacks: default
   - logger: wandb
   - task: wsd
   - experiment: null
@@ -42,17 +43,17 @@ profile:
   path: null
 
 # A task that needs a model takes this.
-builder:
-  _target_: lmms_pl.building.builder.Builder
+pipeline:
+  _target_: lmms_pl.building.pipeline.Pipeline
   model: ${model}
   corpus: ${corpus}
   source: ${inventory}
   profile: ${profile}
   method: ${method}
   level: ${level}
-  table_folder: ${table}
+  table: ${table}
   validation: ${validation}
-  hardware: ${trainer}
+  runner: ${trainer}
 
 hydra:
   callbacks:

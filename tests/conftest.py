@@ -3,6 +3,7 @@ import logging
 import os
 import shutil
 import sys
+from concurrent.futures import Future
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,18 +12,19 @@ import nltk
 import pytest
 import torch
 from matplotlib.figure import Figure
+from threadpoolctl import threadpool_limits
 
 from lmms_pl import cli
-from lmms_pl.building.builder import Builder
-from lmms_pl.encoding.hardware import Hardware
+from lmms_pl.building.pipeline import Pipeline, Request
+from lmms_pl.building.store import FeatureStore, TrainingSet
 from lmms_pl.encoding.model import Model
 from lmms_pl.inventory.wordnet import WordNet
+from lmms_pl.lightning.runner import Runner
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.sources import SOURCES
 from tests.miniature import corpora, models, pairs, samples, wordnet
 
 FIXTURES = Path(__file__).with_name("fixtures")
-THREADS = torch.get_num_threads()
 
 
 def pytest_runtest_setup(item):
@@ -30,6 +32,14 @@ def pytest_runtest_setup(item):
         pytest.skip("needs a GPU")
     if item.get_closest_marker("english") and not find_spec("en_core_web_sm"):
         pytest.skip("needs spaCy's en_core_web_sm")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    """Each core runs its own tests, and threads would only wait on each other."""
+    import sklearn.manifold  # noqa: F401  so that its pool of threads is among those limited
+
+    threadpool_limits(1)
 
 
 @pytest.fixture(scope="session")
@@ -49,6 +59,12 @@ def tiny_bert(tmp_path_factory):
     return models.write_model(tmp_path_factory.mktemp("models") / "tiny-bert")
 
 
+def in_this_process(worker, work, *arguments):
+    done = Future()
+    done.set_result(work(*arguments))
+    return done
+
+
 @pytest.fixture(autouse=True)
 def isolated(request, monkeypatch, tmp_path, data):
     """Each test has its own cache, and can reach no hub, no W&B and no real download."""
@@ -56,6 +72,7 @@ def isolated(request, monkeypatch, tmp_path, data):
         monkeypatch.delenv(name)
     environment = {
         "LMMS_CACHE": tmp_path / "cache",
+        "OMP_NUM_THREADS": 1,
         "HF_HUB_OFFLINE": "1",
         "WANDB_MODE": "offline",
         "WANDB_ERROR_REPORTING": "false",
@@ -66,11 +83,13 @@ def isolated(request, monkeypatch, tmp_path, data):
     for name, source in SOURCES.items():
         monkeypatch.setitem(SOURCES, name, replace(source, url="nowhere://", mirrors=()))
     if not request.node.get_closest_marker("real_data"):
-        # A tiny model gains nothing from threads, and they wait on each other on a busy machine.
-        environment |= {"LMMS_DATA": data, "OMP_NUM_THREADS": 1}
+        environment["LMMS_DATA"] = data
         monkeypatch.setattr("platformdirs.user_data_path", lambda app: tmp_path / "user-data")
         monkeypatch.setattr(nltk.data, "path", [])
-    torch.set_num_threads(environment.get("OMP_NUM_THREADS", THREADS))
+    if not request.node.get_closest_marker("worker"):  # whose imports take seconds
+        monkeypatch.setattr("lmms_pl.processes.Worker.submit", in_this_process)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+    torch.set_num_threads(1)
     for name, value in environment.items():
         monkeypatch.setenv(name, str(value))
 
@@ -88,12 +107,26 @@ def inventory():
 
 
 @pytest.fixture
-def make_builder(tiny_bert):
+def make_pipeline(tiny_bert):
     def make(**options):
-        defaults = {"model": Model(tiny_bert), "hardware": Hardware("cpu", precision=32)}
-        return Builder(**defaults | options)
+        defaults = {"model": Model(tiny_bert), "runner": Runner("cpu", precision=32)}
+        return Pipeline(**defaults | options)
 
     return make
+
+
+def table_of(pipeline, senses=None, **request):
+    return pipeline.fit(Request(senses=senses, **request))
+
+
+def store_of(model, cache=None, accelerator="cpu", precision=32, **trainer):
+    runner = Runner(accelerator, precision=precision, **trainer)
+    encoder = runner.encoder(Model.of(model))
+    return FeatureStore(encoder, runner, cache or Cache(), torch.empty(0, encoder.model.layers))
+
+
+def sums_of(store, text):
+    return store.sums(TrainingSet([text]), torch.eye(store.encoder.model.layers)).vectors
 
 
 def untimed(metrics):
@@ -131,7 +164,7 @@ class Outcome:
 
 
 @pytest.fixture
-def lmms(tmp_path, monkeypatch, capsys, tiny_bert):
+def lmms(tmp_path, monkeypatch, capfd, tiny_bert):
     """Runs the command line in this process, with the tiny model and no logger."""
     monkeypatch.setattr(logging.getLogger("lmms_pl"), "handlers", [])
 
@@ -143,13 +176,13 @@ def lmms(tmp_path, monkeypatch, capsys, tiny_bert):
         given = {argument.split("=")[0] for argument in arguments}
         defaults = [default for default in defaults if default.split("=")[0] not in given]
         monkeypatch.setattr(sys, "argv", ["lmms-pl", *arguments, *defaults])
-        capsys.readouterr()
+        capfd.readouterr()
         status = 0
         try:
             cli.main()
         except SystemExit as stop:
             status = stop.code
-        return Outcome(folder, status, capsys.readouterr())
+        return Outcome(folder, status, capfd.readouterr())
 
     return run
 

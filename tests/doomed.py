@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from lmms_pl import cli
-from lmms_pl.building import builder, glosses
-from lmms_pl.callbacks import writers
-from lmms_pl.encoding.encoder import Encoder
+from lmms_pl.building import glosses, pipeline
+from lmms_pl.encoding.network import Network
+from lmms_pl.lightning import saving
 
 
 def counted(function):
@@ -26,11 +26,11 @@ def counted(function):
 
 
 if __name__ in ("__main__", "__mp_main__"):  # the second is a device's process
-    writers.SECONDS_BETWEEN_SAVES = 0
-    builder.Scanner = partial(builder.Scanner, chunk_words=60)
+    saving.MOST_SECONDS_UNSAVED = 0
+    pipeline.Scanner = partial(pipeline.Scanner, chunk_words=60)
     glosses.write_chunks = partial(glosses.write_chunks, chunk_words=20)
     os.fsync, os.replace, os.rename = map(counted, (os.fsync, os.replace, os.rename))
-    Encoder.forward = counted(Encoder.forward)
+    Network.forward = counted(Network.forward)
 
 if __name__ == "__main__":
     cli.main()

@@ -1,4 +1,4 @@
-"""What programs rely on. Add to `interface.txt` freely, but never change or remove a line of it."""
+"""What programs rely on. Add to `interface.txt` freely. To remove a line needs an upgrade step."""
 
 import inspect
 import json
@@ -14,6 +14,11 @@ from lmms_pl.storage.folders import config_folder
 from lmms_pl.tagging.component import make_component
 
 PROMISED = Path(__file__).with_name("interface.txt").read_text(encoding="utf-8").splitlines()
+LIGHTNING = {
+    "SenseDataModule": "__init__",
+    "SenseAccumulator": "__init__|compute",
+    "LayerProbe": "__init__|weights",
+}
 
 
 def promised(kind):
@@ -32,11 +37,14 @@ def python_names():
         value = getattr(lmms_pl, name)
         if is_dataclass(value):
             yield from (f"{name}.{field.name}" for field in fields(value))
-        elif issubclass(value, Exception):
+        if issubclass(value, Exception):
             yield f"{name}({value.__base__.__name__})"
-        else:
+        elif name == "SenseTagger" or name in LIGHTNING:
             methods = inspect.getmembers(value, inspect.isfunction)
-            yield from (untyped(method) for own, method in methods if not re.match("_[^_]", own))
+            public = LIGHTNING.get(name, "__init__|[^_].*")
+            yield from (untyped(method) for own, method in methods if re.fullmatch(public, own))
+        elif not is_dataclass(value):
+            yield name
 
 
 def options():

@@ -12,10 +12,10 @@ from lmms_pl.corpora.chunks import write_chunks
 from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.encoding.alignment import Aligner
 from lmms_pl.encoding.batching import collate, group_by_length
-from lmms_pl.encoding.datamodule import Shard
 from lmms_pl.inventory.inventory import NO_LEXNAME, Inventory
+from lmms_pl.lightning.datamodule import Shard
 from lmms_pl.senses.propagation import Origin, propagate
-from lmms_pl.senses.stored import ModelCard, StoredTable
+from lmms_pl.senses.stored import ModelReference, StoredTable
 from lmms_pl.senses.table import LEVELS, Affine, SenseTable
 from tests.miniature import models
 
@@ -89,11 +89,11 @@ def test_a_target_is_the_mean_of_its_words_wherever_windows_end(aligner, sentenc
 
 
 def test_batches_of_any_size_pool_the_same_subwords(draw, aligner, sentences):
-    expected, budget = mean_ids(aligner, sentences), draw.randint(1, 300)
+    expected, max_tokens = mean_ids(aligner, sentences), draw.randint(1, 300)
     found, windows, subwords = torch.zeros_like(expected), aligner.windows(sentences), 0
-    for group in group_by_length(windows, budget):
+    for group in group_by_length(windows, max_tokens):
         inputs = collate(group, aligner.padding)
-        assert inputs.ids.numel() <= budget or len(group) == 1
+        assert inputs.ids.numel() <= max_tokens or len(group) == 1
         assert inputs.mask.flatten()[inputs.positions].all()
         shares = inputs.ids.flatten()[inputs.positions] * inputs.weights
         found.index_add_(0, inputs.targets[inputs.slots], shares)
@@ -138,6 +138,8 @@ def inventory(draw):
         lexname_of=np.array(draw.choices([NO_LEXNAME, 0, 1, 2], k=len(synsets))),
         hypernyms=np.array(sorted(links)).T.copy(),
         irregular={"noun": {"mice": ["mouse"]}},
+        language=draw.choice(["en", "es"]),
+        ordered_by_frequency=draw.random() < 0.5,
     )
 
 
@@ -196,7 +198,7 @@ def test_a_table_comes_back_exactly(draw, inventory, tmp_path):
         "temperature": draw.random(),
     }
     table = replace(table, **dict(draw.sample(list(optional.items()), draw.randint(0, 3))))
-    card = ModelCard("models/naïve", "version", "signature", draw.choice([None, 7]), dimension)
+    card = ModelReference("models/naïve", "version", "signature", draw.choice([None, 7]), dimension)
     StoredTable(table, card, {"corpus": "007"}).save(tmp_path / "my tablé")
 
     opened = StoredTable.open(tmp_path / "my tablé")

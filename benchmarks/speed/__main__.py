@@ -9,8 +9,8 @@ import torch
 from benchmarks.speed import __doc__ as description
 from benchmarks.speed import encoding, lookups, scaling, startup
 from benchmarks.speed.setting import Setting
-from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
+from lmms_pl.lightning.runner import Runner
 
 PARTS = {"encoding": encoding, "lookups": lookups, "startup": startup, "scaling": scaling}
 
@@ -25,7 +25,7 @@ def main() -> None:
     logging.getLogger("transformers").setLevel(logging.ERROR)
     torch.manual_seed(0)
 
-    model, device = Model(options.model), Hardware().kind
+    model, device = Model(options.model), Runner().device.type
     documents = options.documents or (24 if device == "cpu" else 352)
     machine = torch.cuda.get_device_name() if device == "cuda" else device
     print(f"{model.short_name} on {machine}, with {torch.get_num_threads()} threads")

@@ -8,19 +8,19 @@ import torch
 from benchmarks.speed import usual
 from benchmarks.speed.limit import Limit
 from benchmarks.speed.setting import FirstOfSemCor, Rows, Setting, timed
-from lmms_pl.building.passes import Passes
-from lmms_pl.building.scanning import Scanner
+from lmms_pl.building.store import FeatureStore, TrainingSet
 from lmms_pl.corpora.corpus import Corpus
+from lmms_pl.corpora.scanning import Scanner
 from lmms_pl.encoding.alignment import Aligner
-from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.wordnet import WordNet
+from lmms_pl.lightning.runner import Runner
 from lmms_pl.storage.cache import Cache
 
 
 def measure(setting: Setting) -> Rows:
-    model, corpus, device = setting.model, FirstOfSemCor(setting.documents), Hardware().kind
+    model, corpus, device = setting.model, FirstOfSemCor(setting.documents), Runner().device.type
     inventory = WordNet().load(Cache())
     windows = Aligner(model.tokenizer, model.window).windows(list(corpus))
     length = round(mean(len(window.ids) for window in windows))
@@ -34,12 +34,12 @@ def measure(setting: Setting) -> Rows:
     baseline = script.subwords / seconds
     yield "the usual recipe", f"{baseline:,.0f} subwords/s"
 
-    speeds, has_bf16 = {}, Hardware().dtype == torch.bfloat16
+    speeds, has_bf16 = {}, Runner().dtype == torch.bfloat16
     for precision in ["32", *["bf16"] * has_bf16, *["int8"] * (has_bf16 and device == "cpu")]:
-        hardware = Hardware(precision=precision)
-        limit = Limit(model, hardware, length)
+        runner = Runner(precision=precision)
+        limit = Limit(model, runner, length)
         work = limit.taking_turns()(our_pass)
-        subwords, seconds = timed(work, model, hardware, corpus, inventory, setting.folder)
+        subwords, seconds = timed(work, model, runner, corpus, inventory, setting.folder)
         seconds -= limit.seconds
         speed = speeds[precision] = subwords / seconds
         best = limit.subwords / limit.seconds
@@ -53,13 +53,13 @@ def measure(setting: Setting) -> Rows:
 
 
 def our_pass(
-    model: Model, hardware: Hardware, corpus: Corpus, inventory: Inventory, folder: Path
+    model: Model, runner: Runner, corpus: Corpus, inventory: Inventory, folder: Path
 ) -> int:
     """From the files to the cache's entries, with loading the weights. Returns the subwords."""
-    cache = Cache(folder / str(hardware.precision))
-    passes = Passes(model, hardware, cache)
+    cache, encoder = Cache(folder / str(runner.dtype)), runner.encoder(model)
+    store = FeatureStore(encoder, runner, cache, usual_weights=torch.empty(0, model.layers))
     main, held_out = Scanner(inventory, cache).training(corpus)
-    passes.sums(main)
+    store.sums(TrainingSet([main]), torch.eye(model.layers))
     if held_out:
-        passes.vectors(held_out)
-    return passes.subwords
+        store.vectors(held_out)
+    return encoder.subwords

@@ -7,9 +7,10 @@ from time import perf_counter
 import torch
 from torch.nn.modules.module import register_module_forward_hook
 
-from lmms_pl.encoding.encoder import Encoder
-from lmms_pl.encoding.hardware import Hardware
+from lmms_pl.encoding.devices import usual_max_tokens
 from lmms_pl.encoding.model import Model
+from lmms_pl.encoding.network import Network
+from lmms_pl.lightning.runner import Runner
 
 _SECONDS_OF_A_TURN = 0.5  # or one batch, if that is longer
 _SECONDS_BETWEEN_TURNS = 2
@@ -18,10 +19,10 @@ _SECONDS_BETWEEN_TURNS = 2
 class Limit:
     """It takes turns with a pass, so that both meet the same load on a shared machine."""
 
-    def __init__(self, model: Model, hardware: Hardware, length: int) -> None:
-        self.network = Encoder(model, hardware.dtype).network.to(hardware.kind)
-        shape = hardware.budget // length, length
-        self.ids = torch.randint(100, 1000, shape, device=hardware.kind)
+    def __init__(self, model: Model, runner: Runner, length: int) -> None:
+        self.network = Network(model, runner.dtype).transformer.to(runner.device)
+        shape = usual_max_tokens(runner.device) // length, length
+        self.ids = torch.randint(100, 1000, shape, device=runner.device)
         self.subwords, self.seconds = 0, 0.0
         self._forward()
 
@@ -31,7 +32,7 @@ class Limit:
 
         def after_forward(module: torch.nn.Module, _inputs: object, vectors: torch.Tensor) -> None:
             nonlocal ended
-            if isinstance(module, Encoder) and perf_counter() - ended > _SECONDS_BETWEEN_TURNS:
+            if isinstance(module, Network) and perf_counter() - ended > _SECONDS_BETWEEN_TURNS:
                 vectors.sum().item()  # what a GPU still has to do is the pass's
                 ended = self._turn()
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from benchmarks.speed.encoding import our_pass
 from benchmarks.speed.setting import FirstOfSemCor, Rows, Setting, timed
 from benchmarks.standins import hollow_model, random_table
-from lmms_pl.building.builder import Builder
-from lmms_pl.encoding.hardware import Hardware
+from lmms_pl.building.pipeline import Pipeline
 from lmms_pl.encoding.model import Model
 from lmms_pl.inventory.wordnet import WordNet
+from lmms_pl.lightning.runner import Runner
 from lmms_pl.storage.cache import Cache
 from lmms_pl.tasks.tag import Tag
 
@@ -45,13 +45,13 @@ def _peak() -> int:
 def _encode(folder: Path, times: int) -> float:
     """Copies of the same documents, so that the senses stay the same."""
     model, inventory = Model(str(folder / "model")), WordNet().load(Cache())
-    our_pass(model, Hardware(), FirstOfSemCor(1), inventory, folder / f"warm{times}")
+    our_pass(model, Runner(), FirstOfSemCor(1), inventory, folder / f"warm{times}")
     corpus = FirstOfSemCor(_DOCUMENTS, times)
-    return timed(our_pass, model, Hardware(), corpus, inventory, folder / f"cache{times}")[1]
+    return timed(our_pass, model, Runner(), corpus, inventory, folder / f"cache{times}")[1]
 
 
 def _tag(folder: Path, times: int) -> float:
-    builder = Builder(Model(str(folder / "model")), table_folder=folder / "table")
+    pipeline = Pipeline(Model(str(folder / "model")), table=folder / "table")
     (folder / "warm.txt").write_text("The bank refused.")
-    Tag(builder, folder / "warm.txt", folder / "out.jsonl").run()
-    return timed(Tag(builder, folder / f"{times}.txt", folder / "out.jsonl").run)[1]
+    Tag(pipeline, folder / "warm.txt", folder / "out.jsonl").run()
+    return timed(Tag(pipeline, folder / f"{times}.txt", folder / "out.jsonl").run)[1]

@@ -1,1 +1,1 @@
-_target_: lmms_pl.reporting.loggers.NoLogger
+_target_: lmms_pl.reporting.loggers.Logger

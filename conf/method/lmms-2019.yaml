@@ -3,5 +3,3 @@ _target_: lmms_pl.senses.lmms.Lmms
 name: lmms-2019
 glosses: concat
 profile: sum-last4
-examples: false
-prior: 0

@@ -3,5 +3,3 @@ _target_: lmms_pl.senses.lmms.Lmms
 name: lmms-sp
 glosses: average
 profile: null
-examples: false
-prior: 0

@@ -1,6 +1,6 @@
 # Centroids, drawn toward what WordNet predicts of them. Each option turns a step off.
 _target_: lmms_pl.senses.smoothed.Smoothed
-examples: true
+examples: ${oc.select:_examples_allowed,true}  # task=wic does not allow them
 whiten: true
 glosses: average  # or none
 relatives: true

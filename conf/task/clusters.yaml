@@ -1,5 +1,5 @@
 _target_: lmms_pl.tasks.clusters.Clusters
-builder: ${builder}
+pipeline: ${pipeline}
 word: spring  # the word of CoarseWSD-20 to plot
 # The word between asterisks is compared with its senses, layer by layer.
 sentence: The *square* was absolutely crowded.

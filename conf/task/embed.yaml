@@ -4,6 +4,6 @@ defaults:
 
 task:
   _target_: lmms_pl.tasks.embed.Embed
-  builder: ${builder}
+  pipeline: ${pipeline}
   private: null  # true makes a new output yours alone; null does so if any input is
   output: ${output}

@@ -1,5 +1,5 @@
 _target_: lmms_pl.tasks.gwcs.Gwcs
-builder: ${builder}
+pipeline: ${pipeline}
 data: null  # a file in the format of CoSimLex, to take its place
 senses: match  # against all senses; or disambiguate, among the word's own
 encoding: utf-8

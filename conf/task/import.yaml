@@ -4,7 +4,7 @@ defaults:
 
 task:
   _target_: lmms_pl.tasks.import_.Import
-  builder: ${builder}
+  pipeline: ${pipeline}
   input: ${input}
   private: null  # true makes a new output yours alone; null does so if any input is
   output: ${output}

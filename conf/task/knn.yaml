@@ -4,7 +4,7 @@ defaults:
 
 task:
   _target_: lmms_pl.tasks.knn.Knn
-  builder: ${builder}
+  pipeline: ${pipeline}
   data: null  # a test file; null is the corpus's own test set, or else ALL
   k: [1, 3, 5, 7, 10, 11]
   cap_k: false  # at the count of the word's rarest sense

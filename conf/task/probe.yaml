@@ -1,2 +1,2 @@
-_target_: lmms_pl.tasks.probe.Probe
-builder: ${builder}
+_target_: lmms_pl.tasks.probe.ProbeTask
+pipeline: ${pipeline}

@@ -5,7 +5,7 @@ defaults:
 
 task:
   _target_: lmms_pl.tasks.tag.Tag
-  builder: ${builder}
+  pipeline: ${pipeline}
   input: ${input}  # a text, CSV or JSON Lines file, or a folder; null is standard input
   private: null  # true makes a new output yours alone; null does so if any input is
   output: ${output}  # null is standard output

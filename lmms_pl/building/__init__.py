@@ -1,1 +1,1 @@
-"""The cached steps from options to a table of sense vectors."""
+"""The cached steps from a run's options to a scorer of senses."""

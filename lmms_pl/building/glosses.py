@@ -1,98 +1,151 @@
-"""The vectors of glosses, encoded as tasks come to need them."""
+"""The vectors of glosses, encoded as tasks and texts come to need them."""
 
-from collections.abc import Callable
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from lmms_pl.building.passes import Passes
 from lmms_pl.corpora.chunks import Chunks, write_chunks
 from lmms_pl.corpora.glosses import gloss_sentences
+from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.encoding.vectors import TargetVectors
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.lightning.runner import Runner
+from lmms_pl.senses.method import Glosses
 from lmms_pl.senses.profiles import express
-from lmms_pl.storage.cache import digest
+from lmms_pl.storage.cache import Cache, digest
+from lmms_pl.storage.files import read_json, write_json
 from lmms_pl.storage.tensors import write_tensors
 
 # Holds the candidates of the standard test sets, with any model of up to 1,024 dimensions.
 PER_LAYER_BYTES = 3 * 2**30
+# For tagging: more glosses than this are worth a pass, which shows its progress and can resume.
+FEW_GLOSSES = 2_000
 
-_PARTS = ("whole", "head")  # the targets of each gloss
+_PARTS = len(Glosses._fields)  # the targets of each gloss
+_SENSES, _WEIGHTS = "senses.safetensors", "weights.json"
 
 
-@dataclass(frozen=True)
+def stored_weights(entry: Path) -> Tensor:
+    """The layer weights `[rows, layers]` under which a cache entry has its vectors."""
+    return torch.tensor(read_json(entry / _WEIGHTS))
+
+
+def kept_weights(draft: Path, weights: Tensor) -> Tensor:
+    """Note the layer weights of a new entry. One that is resumed keeps those that it began with."""
+    if not (draft / _WEIGHTS).exists():
+        write_json(draft / _WEIGHTS, weights.tolist())
+    return stored_weights(draft)
+
+
+@dataclass(frozen=True, eq=False)
 class GlossStore:
     """Each pass adds a cache entry with the senses that were missing.
 
-    A small pass keeps every layer, and so serves any profile. A large one keeps the profile that
-    was asked for, and the usual ones.
-
-    Args:
-        usual_views: gives those profiles as `[views, layers]`; it may have to run the probes.
-            With None, a pass of any size keeps only the profile that was asked for.
+    A small pass keeps every layer, and so serves any profile. A large one keeps the layer weights
+    that were asked for, and `usual_weights`.
     """
 
-    passes: Passes
-    inventory: Inventory
-    usual_views: Callable[[], Tensor] | None
-    per_layer_bytes: int = PER_LAYER_BYTES
+    encoder: TransformerEncoder
+    runner: Runner
+    cache: Cache
+    usual_weights: Tensor
 
-    def vectors(self, senses: Tensor, weights: Tensor, part: str = "whole") -> Tensor:
-        """`[senses, dimension]`, for inventory ids in ascending order."""
-        vectors = torch.zeros(len(senses), self.passes.model.dimension)
+    def get(self, inventory: Inventory, senses: Tensor, weights: Tensor) -> Glosses:
+        """The glosses of inventory ids in ascending order, under layer weights `[layers]`."""
+        vectors = torch.zeros(_PARTS, len(senses), self.encoder.model.dimension)
         missing = torch.ones(len(senses), dtype=torch.bool)
-
-        def take_from(entry: Path) -> None:
-            index = load_file(entry / "index.safetensors")
-            mix = express(weights, index["views"])
-            if mix is None or not torch.isin(index["senses"], senses[missing]).any():
-                return
-            stored = TargetVectors(Chunks.open(entry / "text"), entry)
-            sizes = [targets // len(_PARTS) for targets in stored.chunks.targets]
-            for chunk, ids in enumerate(index["senses"].split(sizes)):
-                if (useful := torch.isin(ids, senses[missing])).any():
-                    rows = torch.searchsorted(senses, ids[useful])
-                    parts = stored.read(chunk)[:, _PARTS.index(part) :: len(_PARTS)]
-                    vectors[rows] = torch.tensordot(mix, parts[:, useful], dims=1)
-                    missing[rows] = False
-
-        for entry in self.passes.cache.entries(self._kind):
-            take_from(entry)
+        for entry in self.cache.entries(self._kind(inventory)):
+            missing &= ~_read(entry, senses, missing, weights, vectors)
         if missing.any():
-            take_from(self._encode(senses[missing], weights))
-        return vectors
+            self._encode(inventory, senses, missing, weights, vectors)
+        return Glosses(*vectors)
 
-    def missing(self, senses: list[int]) -> list[int]:
-        """Those that no pass has encoded."""
-        entries = self.passes.cache.entries(self._kind)
-        found = {s for e in entries for s in load_file(e / "index.safetensors")["senses"].tolist()}
-        return [sense for sense in senses if sense not in found]
+    def missing(self, inventory: Inventory, senses: Tensor) -> Tensor:
+        """Those of the senses that no pass has encoded."""
+        for entry in self.cache.entries(self._kind(inventory)):
+            senses = senses[~torch.isin(senses, load_file(entry / _SENSES)["senses"])]
+        return senses
 
-    @property
-    def _recipe(self) -> dict[str, object]:
-        return self.passes.recipe | {"inventory": self.inventory.fingerprint}
-
-    @property
-    def _kind(self) -> str:
-        return f"glosses/{digest(self._recipe)}"
-
-    def _encode(self, senses: Tensor, weights: Tensor) -> Path:
-        model = self.passes.model
-        views = torch.eye(model.layers)
-        size = len(senses) * len(_PARTS) * model.layers * model.dimension * views.itemsize
-        if self.usual_views is None:
-            views = weights[None]
-        elif size > self.per_layer_bytes:
-            views = torch.cat([self.usual_views(), weights[None]]).unique(dim=0)
+    def _encode(
+        self, inventory: Inventory, senses: Tensor, missing: Tensor, weights: Tensor, out: Tensor
+    ) -> None:
+        wanted = senses[missing]
+        name = f"{len(wanted):,} glosses"
 
         def build(folder: Path) -> None:
-            sentences = gloss_sentences(self.inventory, senses.tolist())
-            chunks = write_chunks(sentences, folder / "text", f"{len(senses):,} glosses")
-            self.passes.embed(chunks, views, folder, alone=len(chunks) == 1)
-            write_tensors(folder / "index.safetensors", {"senses": senses, "views": views})
+            text = write_chunks(gloss_sentences(inventory, wanted.tolist()), folder / "text", name)
+            kept = kept_weights(folder, self._to_keep(len(wanted), weights))
+            self.runner.write_vectors(self.encoder, TargetVectors(text, folder), kept)
+            write_tensors(folder / _SENSES, {"senses": wanted})
 
-        recipe = self._recipe | {"senses": digest(senses.tolist()), "views": views.tolist()}
-        return self.passes.cache.entry(self._kind, recipe, build, "glosses", resumable=True)
+        key = self._key(inventory, weights) | {"senses": digest(wanted.tolist())}
+        entry = self.cache.entry(
+            self._kind(inventory), key, build, f"{name} of {inventory.name}", True
+        )
+        _read(entry, senses, missing, weights, out)
+
+    def _to_keep(self, glosses: int, weights: Tensor) -> Tensor:
+        size = glosses * _PARTS * len(weights) * self.encoder.model.dimension * weights.itemsize
+        if size <= PER_LAYER_BYTES:
+            return torch.eye(len(weights))
+        kept: Tensor = torch.cat([self.usual_weights, weights[None]]).unique(dim=0)
+        return kept
+
+    def _key(self, inventory: Inventory, weights: Tensor) -> dict[str, object]:
+        own = {"inventory": inventory.fingerprint, "weights": weights.tolist()}
+        return self.encoder.cache_key | own
+
+    def _kind(self, inventory: Inventory) -> str:
+        return f"glosses/{digest([self.encoder.fingerprint, inventory.fingerprint])}"
+
+
+class TaggingGlossStore(GlossStore):
+    """Keeps only the tagger's layer weights. The glosses of new words all go into one entry."""
+
+    def _to_keep(self, glosses: int, weights: Tensor) -> Tensor:
+        return weights[None]
+
+    def _encode(
+        self, inventory: Inventory, senses: Tensor, missing: Tensor, weights: Tensor, out: Tensor
+    ) -> None:
+        key, about = self._key(inventory, weights), f"glosses of {inventory.name} met in tagging"
+        file = self.cache.entry("tagged-glosses", key, lambda _: None, about) / "glosses.sqlite"
+        file.touch(mode=0o600)
+        rows = dict(zip(senses[missing].tolist(), missing.nonzero()[:, 0].tolist(), strict=True))
+        with closing(sqlite3.connect(file, timeout=60)) as db, db:
+            db.execute("CREATE TABLE IF NOT EXISTS glosses (sense INTEGER PRIMARY KEY, vectors)")
+            for sense in list(rows):
+                for (saved,) in db.execute("SELECT vectors FROM glosses WHERE sense = ?", [sense]):
+                    vectors = torch.tensor(np.frombuffer(saved, np.float32)).view(_PARTS, -1)
+                    out[:, rows[sense]], missing[rows.pop(sense)] = vectors, False
+            if len(rows) > FEW_GLOSSES:
+                super()._encode(inventory, senses, missing, weights, out)
+            elif rows:
+                states = self.encoder.encode(list(gloss_sentences(inventory, rows)))
+                new = torch.tensordot(weights, states, dims=1).view(len(rows), _PARTS, -1)
+                out[:, missing] = new.transpose(0, 1)
+                pairs = zip(rows, (vectors.tobytes() for vectors in new.numpy()), strict=True)
+                db.executemany("INSERT OR IGNORE INTO glosses VALUES (?, ?)", pairs)
+
+
+def _read(entry: Path, senses: Tensor, missing: Tensor, weights: Tensor, out: Tensor) -> Tensor:
+    """Fill `[parts, senses, dimension]` with the missing ones that an entry has. Returns which."""
+    held = load_file(entry / _SENSES)["senses"]
+    found = missing & torch.isin(senses, held)
+    if not found.any() or (factors := express(weights, stored_weights(entry))) is None:
+        return torch.zeros_like(missing)
+    stored = TargetVectors(Chunks.open(entry / "text"), entry)
+    sizes = [targets // _PARTS for targets in stored.text.targets]
+    wanted = torch.isin(held, senses[found]).split(sizes)
+    for chunk, (ids, useful) in enumerate(zip(held.split(sizes), wanted, strict=True)):
+        if useful.any():
+            vectors = stored.read(chunk).unflatten(1, (-1, _PARTS))[:, useful]
+            rows = torch.searchsorted(senses, ids[useful])
+            out[:, rows] = torch.tensordot(factors, vectors, dims=1).transpose(0, 1)
+    return found

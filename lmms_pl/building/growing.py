@@ -1,44 +1,46 @@
-"""A table that gains its rows as they are needed."""
+"""A scorer for text whose words are not known yet."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.building.fitting import Fitter
 from lmms_pl.senses.propagation import Origin
+from lmms_pl.senses.scorer import Candidates, Scorer
 from lmms_pl.senses.table import SenseTable
 
 
-class GrowingTable:
-    """So that a short text costs only the glosses of its own words.
+class GrowingScorer(Scorer):
+    """Fits each sense when it is first met, so that a short text costs only its own glosses."""
 
-    Args:
-        make: gives a table with at least these senses.
-    """
+    def __init__(self, fitter: Fitter) -> None:
+        self._fitter, self._inventory = fitter, fitter.material.scanner.inventory
+        self._table: SenseTable | None = None
+        self._has = np.zeros(len(self._inventory.keys), dtype=bool)
+        self.temperature = self.covering([]).temperature
 
-    def __init__(self, inventory: Inventory, make: Callable[[Iterable[int]], SenseTable]) -> None:
-        self.inventory, self.make = inventory, make
-        self.table: SenseTable | None = None
-        self.has = np.zeros(len(inventory.keys), dtype=bool)
+    def scores(self, states: Tensor, candidates: Candidates) -> Tensor:
+        return self.covering(s for own in candidates for s in own).scores(states, candidates)
 
-    def covering(self, senses: Iterable[int] | None = None) -> SenseTable:
-        """A table with every row, of which at least these senses' are filled; by default, all."""
-        wanted = np.arange(len(self.has)) if senses is None else np.fromiter(senses, dtype=int)
-        missing = wanted[~self.has[wanted]]
-        if self.table is None or len(missing):
-            self.table = self._with(self.make(missing.tolist()))
-            self.has[missing] = True
-        return self.table
+    def covering(self, senses: Iterable[int] | None = None) -> Scorer:
+        """A scorer of at least these senses, or of all. A table keeps the rows that it gains."""
+        wanted = np.arange(len(self._has)) if senses is None else np.fromiter(senses, dtype=int)
+        missing = wanted[~self._has[wanted]]
+        if self._table is None or len(missing):
+            if not isinstance(part := self._fitter.fit(missing.tolist()), SenseTable):
+                return part
+            self._table = self._with(part)
+            self._has[missing] = True
+        return self._table
 
     def _with(self, part: SenseTable) -> SenseTable:
-        inventory = self.inventory
+        """The table with a row for every sense, and now with this part's rows filled in."""
+        inventory = self._inventory
         rows = len(inventory.keys if part.level == "sensekey" else inventory.synset_names)
-        if len(part.ids) == rows:
-            self.has[:] = True
-            return part
-        table = self.table or replace(
+        table = self._table or replace(
             part,
             ids=torch.arange(rows),
             vectors=part.vectors.new_zeros(rows, part.vectors.shape[1]),

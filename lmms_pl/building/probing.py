@@ -1,81 +1,77 @@
 """The probes' scores, from cached sums and vectors."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
-from pytorch_lightning import Callback
 from torch import Tensor
 
-from lmms_pl.building.passes import Passes
-from lmms_pl.building.training import TrainingSet
-from lmms_pl.callbacks.probes import PROBES, Probe
-from lmms_pl.callbacks.profiler import SenseProfiler
-from lmms_pl.callbacks.progress import ProgressBar
+from lmms_pl.building.store import FeatureStore, TrainingSet
 from lmms_pl.corpora.chunks import Chunks
-from lmms_pl.encoding.vectors import Replay, StoredDataModule
+from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.lightning.probe import LayerProbe
+from lmms_pl.meter import Meter
+from lmms_pl.senses.profiles import TEMPERATURES, last_four, softmax_profile
+from lmms_pl.storage.cache import KEY_FILE, Cache
 from lmms_pl.storage.files import read_json, write_json
 
+_SCORES = "scores.json"
 
-class Curve(NamedTuple):
-    scores: list[float]  # each layer's F1, as a fraction
-    profiles: dict[float, Tensor]  # by temperature
+
+class ProbeScores(NamedTuple):
+    scores: list[float]  # each an F1, as a fraction
     targets: int
 
 
 @dataclass(frozen=True)
 class Prober:
-    """`kind` is `wsd` or `usm` throughout."""
+    """Learns from `training`, and scores on `test`. `label` names the two together."""
 
-    passes: Passes
+    store: FeatureStore
     inventory: Inventory
     training: TrainingSet
     test: Chunks
+    label: str
 
-    def curve(self, kind: str) -> Curve:
-        """The score of each layer alone, and the profiles that follow from those."""
+    def run(self, kind: str, weights: Tensor | None = None) -> ProbeScores:
+        """The `wsd` or `usm` score of each layer alone, or of each row of `[rows, layers]`."""
+        store, what = self.store, "layers" if weights is None else "profiles"
 
-        def measure() -> dict[str, object]:
-            probe = self._probe(kind, torch.eye(self.passes.model.layers))
-            profiler = SenseProfiler(probe)
-            self._replay([probe, profiler, ProgressBar(f"Probing layers for {kind.upper()}")])
-            profiles = [(t, weights.tolist()) for t, weights in profiler.profiles.items()]
-            return {"scores": probe.scores(), "profiles": profiles, "targets": probe.targets}
-
-        found = self._cached({"probe": kind, "views": "layers"}, measure)
-        profiles = {t: torch.tensor(weights) for t, weights in found["profiles"]}
-        return Curve(found["scores"], profiles, found["targets"])
-
-    def compare(self, kind: str, views: Tensor) -> list[float]:
-        """The score of each pooling in `[views, layers]`, as a fraction."""
-
-        def measure() -> list[float]:
-            probe = self._probe(kind, views)
-            self._replay([probe, ProgressBar(f"Comparing poolings for {kind.upper()}")])
-            return probe.scores()
-
-        return list(self._cached({"probe": kind, "views": views.tolist()}, measure))
-
-    def _probe(self, kind: str, views: Tensor) -> Probe:
-        self.passes.vectors(self.test)  # first, so that its pass has the memory to itself
-        centroids = self.training.centroids(self.passes, self.inventory.ids, views)
-        return PROBES[kind](self.inventory, views, centroids)
-
-    def _replay(self, callbacks: Sequence[Callback]) -> None:
-        data = StoredDataModule(self.passes.vectors(self.test))
-        replace(self.passes.hardware, devices=1).predict(Replay(), data, callbacks)
-
-    def _cached(self, question: dict[str, object], measure: Callable[[], object]) -> Any:
         def build(folder: Path) -> None:
-            write_json(folder / "scores.json", measure())
+            vectors = store.vectors(self.test)  # first, so that its pass has the memory to itself
+            rows = torch.eye(store.encoder.model.layers) if weights is None else weights
+            probe = LayerProbe(store.sums(self.training, rows), kind, self.inventory)
+            probe.to(store.encoder.device)
+            meter = Meter(f"Probing {what} for {kind.upper()}", sum(self.test.targets))
+            for targets, states in vectors:
+                probe.update(targets, torch.tensordot(rows, states, dims=1))
+                meter.advance(len(targets))
+            meter.finish()
+            write_json(folder / _SCORES, [probe.scores, probe.targets])
 
-        recipe = self.passes.recipe | question
-        recipe |= {
+        key = store.encoder.cache_key | {
+            "probe": kind,
+            "weights": None if weights is None else weights.tolist(),
+            "validation": self.label,
             "inventory": self.inventory.fingerprint,
-            "training": [chunks.fingerprint for chunks in self.training.texts],
-            "test": self.test.fingerprint,
+            "texts": [text.fingerprint for text in (*self.training.texts, self.test)],
         }
-        return read_json(self.passes.cache.entry("probes", recipe, build, "scores") / "scores.json")
+        about = f"{kind.upper()} scores of {what}, on {self.test.name}"
+        return ProbeScores(*read_json(store.cache.entry("probes", key, build, about) / _SCORES))
+
+
+def known_weights(encoder: TransformerEncoder, cache: Cache, label: str) -> Tensor:
+    """The usual layer weights `[rows, layers]` that are known without running a probe.
+
+    They are `sum-last4`, and `sp-wsd` and `sp-usm` if the cache has their probes.
+    """
+    layers = encoder.model.layers
+    known = {"sum-last4": last_four("sum-last4", layers)} if layers >= 4 else {}
+    wanted = encoder.cache_key | {"validation": label, "weights": None}
+    for entry in cache.entries("probes"):
+        if wanted.items() <= (key := read_json(entry / KEY_FILE)).items():
+            scores, _ = read_json(entry / _SCORES)
+            known[key["probe"]] = softmax_profile(scores, TEMPERATURES[key["probe"]])
+    return torch.stack(list(known.values())) if known else torch.empty(0, layers)

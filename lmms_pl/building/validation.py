@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from lmms_pl.building.scanning import Scanner
-from lmms_pl.building.training import TrainingSet
+from lmms_pl.building.store import TrainingSet
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.corpus import Corpus
+from lmms_pl.corpora.scanning import Scanner
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.errors import ConfigError, DataError
 
@@ -16,6 +16,10 @@ class Validation:
 
     corpus: Corpus = field(default_factory=SemCor)
     data: Corpus | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.corpus.label}, {self.data.name if self.data else 'held out'}"
 
     def holds_out(self, corpus: Corpus) -> bool:
         """Whether the text that is scored on is this corpus's every tenth document."""

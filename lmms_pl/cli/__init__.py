@@ -13,8 +13,8 @@ from hydra.errors import HydraException
 from lmms_pl.cli import jobs, sweeps
 from lmms_pl.cli.mistakes import explained
 from lmms_pl.cli.usage import help_page
-from lmms_pl.encoding.worker import cause_of
 from lmms_pl.errors import ConfigError, LmmsError
+from lmms_pl.processes import cause_of
 from lmms_pl.storage.folders import config_folder
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def main() -> None:
         if succeeded := bool({"-h", "--help"} & {*sys.argv}):
             print(help_page(sys.argv[1:]))
         else:
-            succeeded = _on_a_node() if "TORCHELASTIC_RUN_ID" in os.environ else _launch()
+            succeeded = _as_a_rank() if _launched_as_ranks() else _launch()
         sys.stdout.flush()
     except BrokenPipeError:  # as after `| head`. Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -49,24 +49,22 @@ def main() -> None:
 def _launch() -> bool:
     # To Hydra, a group that is mounted in a second place is `group@place`.
     sys.argv[1:] = [re.sub(r"^validation\.corpus=(?=\w)", r"corpus@\g<0>", a) for a in sys.argv[1:]]
-    sys.argv[1:] = sorted(
-        sys.argv[1:], key=lambda a: a not in ("-m", "--multirun")
-    )  # from anywhere
     launch = hydra.main(config_path=str(config_folder()), config_name="config", version_base="1.3")
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that its errors come here, and are not printed
     with closing(jobs.start_afresh()) as state, TemporaryDirectory() as scratch:
         if _is_a_filter(sys.argv[1:]):
             state.keeps_folder = False
             sys.argv.insert(1, f"hydra.run.dir='{scratch}'")
+        sys.argv[1:] = _flags_first(sys.argv[1:])
         try:
             launch(jobs.job)()
         except HydraException as error:
             raise ConfigError(explained(error, sys.argv[1:])) from error
-        except BrokenPipeError:
-            raise
         except Exception as error:  # a launcher's, as for a job that the cluster has ended
             log.error("Error: %s", cause_of(error))
             state.failed = True
+    if state.pipe_closed:
+        raise BrokenPipeError
     failures = sweeps.summarise(state.sweep) if state.sweep else 0
     return not (state.failed or failures)
 
@@ -77,18 +75,29 @@ def _is_a_filter(arguments: list[str]) -> bool:
     return "task=tag" in arguments and not any(map(keeping.match, arguments))
 
 
-def _on_a_node() -> bool:
-    """Under torchrun. A node's first process starts one for each of its devices, pass by pass."""
-    if os.environ["LOCAL_RANK"] != "0":
-        return True
-    from lmms_pl.building.nodes import Team  # slow to import
+def _flags_first(arguments: list[str]) -> list[str]:
+    """Hydra takes a flag before the overrides or after them, but not among them."""
+    flags, rest, remaining = list[str](), list[str](), iter(arguments)
+    for argument in remaining:
+        if argument in ("--config-dir", "-cd"):
+            flags += [argument, next(remaining, "")]
+        else:
+            moves = argument in ("-m", "--multirun") or argument.startswith("--config-dir=")
+            (flags if moves else rest).append(argument)
+    return flags + rest
 
-    team = Team()
-    team.keep_beating()
-    if team.node:
-        team.serve()
+
+def _launched_as_ranks() -> bool:
+    """Whether torchrun or srun has started this command several times, once for each device."""
+    torchrun = "TORCHELASTIC_RUN_ID" in os.environ
+    return torchrun or int(os.environ.get("SLURM_STEP_NUM_TASKS", 1)) > 1
+
+
+def _as_a_rank() -> bool:
+    from lmms_pl.lightning import ranks  # slow to import
+
+    if ranks.environment().global_rank():
+        ranks.follow()
         return True
-    try:
+    with ranks.leading():
         return _launch()
-    finally:
-        team.dismiss()

@@ -15,11 +15,11 @@ _DATA = (
     *("task.data", "task.gold", "task.predictions"),
 )
 _NOT_TEXT = ("model.name", "profile.path")
+_READERS = ("corpus", "validation.corpus", "inventory", "task")  # a plug-in may read anything
 _TABLE = "table.*", "seal.json", "inventory/*"
 
-# Options whose values are the user's own words. The last two are so only for their own corpus.
-TYPED_TEXT = ("task.sentence", "task.word", "task.lemma", "task.lemmas")
-CORPUS_WORDS = ("corpus.lemmas", "validation.corpus.lemmas", "experiment.lemmas")
+_TYPED_TEXT = ("task.sentence", "task.word", "task.lemma", "task.lemmas")
+_CORPUS_WORDS = ("corpus.lemmas", "validation.corpus.lemmas", "experiment.lemmas")
 
 
 def data_files(config: DictConfig) -> list[Path]:
@@ -34,12 +34,17 @@ def all_files(config: DictConfig) -> list[Path]:
 def has_own_text(config: DictConfig, overrides: list[str]) -> bool:
     """Whether the job's results may quote the user's text, labels or definitions."""
     named = any(OmegaConf.select(config, option) not in (None, "validation") for option in _DATA)
-    classes = (OmegaConf.select(config, f"{group}._target_") for group in ("corpus", "inventory"))
+    classes = (OmegaConf.select(config, f"{group}._target_") for group in _READERS)
     foreign = any(not name.startswith("lmms_pl.") for name in classes if name)
     return named or foreign or "task.sentence" in map(option_of, overrides)
 
 
-def without_text(options: dict[str, Any], hidden: tuple[str, ...]) -> dict[str, Any]:
+def hidden_options(own_text: bool) -> tuple[str, ...]:
+    """The options whose values are the user's own words, which no logger may have."""
+    return _TYPED_TEXT + _CORPUS_WORDS if own_text else _TYPED_TEXT
+
+
+def without(options: dict[str, Any], hidden: tuple[str, ...]) -> dict[str, Any]:
     """A copy of the options without those that `hidden` names."""
     options = deepcopy(options)
     for *groups, name in (option.split(".") for option in hidden):

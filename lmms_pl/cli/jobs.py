@@ -5,7 +5,10 @@ import logging
 import os
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from multiprocessing import parent_process
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -17,8 +20,8 @@ from omegaconf import DictConfig
 
 from lmms_pl.cli import inputs
 from lmms_pl.cli.options import build, resolved
-from lmms_pl.encoding.worker import Worker, cause_of
 from lmms_pl.errors import ConfigError, LmmsError
+from lmms_pl.processes import Worker, cause_of
 from lmms_pl.reporting import console, folder
 from lmms_pl.reporting.loggers import Logger
 from lmms_pl.reporting.result import Result
@@ -37,6 +40,7 @@ class State:
     sweep: Path | None = None
     keeps_folder: bool = True  # or else the run folder is a temporary one
     failed: bool = False
+    pipe_closed: bool = False
 
     def close(self) -> None:
         self.worker.close()
@@ -59,7 +63,12 @@ class NoteSweep(Callback):
 def job(config: DictConfig) -> None:
     set_up_logging()  # again, as a launcher may have moved the job to another machine
     hydra, start = HydraConfig.get(), monotonic()
-    run = folder.claim(_run_of(config, hydra))
+    try:
+        run = folder.claim(_run_of(config, hydra))
+    except ConfigError as error:
+        _state.failed = True
+        log.error("Error: %s", error)
+        return
     if _state.sweep:
         log.info("\nJob %s: %s", hydra.job.num, run.name)
     try:
@@ -67,34 +76,15 @@ def job(config: DictConfig) -> None:
             raise ConfigError("Give each job one task on one node, and set trainer.devices.")
         options = resolved(config, run.overrides, _state.outputs)
         run = replace(run, model=_model_of(config))  # a table may have brought its own
-        logger: Logger = build(options["logger"])
-        # In a sweep the task has its own process, so that nothing it does can end the others.
-        task = options["task"]
-        result = _state.worker.submit(_perform, task).result() if _state.sweep else _perform(task)
-        private = inputs.has_own_text(config, run.overrides)
-        run = folder.save(result, run, private)
-    except BrokenPipeError:
-        raise
+        work = options, run, inputs.has_own_text(config, run.overrides), _state.keeps_folder
+        if _state.sweep:  # in a process of its own, so that nothing it does can end the others
+            _state.worker.submit(_perform, *work).result()
+        else:
+            _perform(*work)
+    except BrokenPipeError:  # Hydra would print it as an error
+        _state.pipe_closed = True
     except Exception as error:
         _fail(replace(run, error=cause_of(error), seconds=monotonic() - start), error)
-        return
-    run = run.with_result(result, monotonic() - start)
-    run.save()
-    console.show(result)
-    if _state.keeps_folder:
-        log.info("Results are in %s", run.folder)
-
-    del options["builder"]
-    options["task"].pop("builder", None)
-    if not options["logger"].get("upload_text"):
-        hidden = inputs.TYPED_TEXT + inputs.CORPUS_WORDS * private
-        overrides = [o for o in run.overrides if inputs.option_of(o) not in hidden]
-        run, options = replace(run, overrides=overrides), inputs.without_text(options, hidden)
-        result = result.without_text() if private else result
-    try:
-        logger.record(run, options, result)
-    except Exception as error:
-        log.warning("The results are saved, but could not be logged: %s", cause_of(error))
 
 
 def _run_of(config: DictConfig, hydra: Any) -> Run:
@@ -105,16 +95,50 @@ def _run_of(config: DictConfig, hydra: Any) -> Run:
 
 
 def _model_of(config: DictConfig) -> str | None:
-    return str(config.model.name) if "builder" in config.task else None
+    return str(config.model.name) if "pipeline" in config.task else None
 
 
-def _perform(options: dict[str, Any]) -> Result:
+def _perform(options: dict[str, Any], run: Run, private: bool, keeps_folder: bool) -> None:
+    """Run the task, and save, show and log its result. `private` is for the user's own text."""
     set_up_logging()
-    result: Result = build(options).run()
-    gc.collect()  # a finished Trainer lingers in reference cycles
-    if torch := sys.modules.get("torch"):
+    start, failed = monotonic(), True
+    discreet = not options["logger"].get("upload_text")
+    logger: Logger = build(options["logger"])
+    logger.start(*_as_logged(run, options, inputs.hidden_options(private) if discreet else ()))
+    try:
+        task = build(options["task"])
+        if pipeline := getattr(task, "pipeline", None):
+            pipeline.runner.logger = logger
+        result: Result = task.run()
+        run = folder.save(result, run, private).with_result(result, monotonic() - start)
+        run.save()
+        failed = False
+        console.show(result)
+        if keeps_folder:
+            log.info("Results are in %s", run.folder)
+        with _costing_no_result():
+            logger.record(run, result.without_text() if private and discreet else result)
+    finally:
+        with _costing_no_result():
+            logger.close(failed)
+    if parent_process() and (torch := sys.modules.get("torch")):  # the next job needs the memory
+        gc.collect()
         torch.cuda.empty_cache()
-    return result
+
+
+def _as_logged(run: Run, options: dict[str, Any], hidden: tuple[str, ...]) -> tuple[Run, Any]:
+    """The run and its options, without the hidden ones and the wiring that repeats the rest."""
+    overrides = [override for override in run.overrides if inputs.option_of(override) not in hidden]
+    shown = inputs.without(options, (*hidden, "pipeline", "task.pipeline"))
+    return replace(run, overrides=overrides), shown
+
+
+@contextmanager
+def _costing_no_result() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        log.warning("The results are saved, but could not be logged: %s", cause_of(error))
 
 
 def _fail(run: Run, error: Exception) -> None:

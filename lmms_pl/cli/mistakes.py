@@ -21,6 +21,8 @@ def explained(error: HydraException, arguments: Sequence[str]) -> str:
         other = " For any other, set model.name." * (group == "model")
         return f"There is no {group}={value}.{_nearest(value, error.options)}{other}"
     if unknown := re.match(r"Could not override '([^']*)'", message):
+        if unknown[1] in options(["method=smoothed"]).keys() - options([]).keys():
+            return f"This run has no option {unknown[1]}. It needs method=smoothed."
         return f"This run has no option {unknown[1]}.{_nearest(unknown[1], [*options(arguments)])}"
     if ambiguous := re.match(r"Ambiguous value for argument '(.*)'", message):
         return f"{ambiguous[1]} has several values. Add --multirun, or put a list in brackets."
@@ -28,7 +30,7 @@ def explained(error: HydraException, arguments: Sequence[str]) -> str:
 
 
 def _nearest(name: str, names: Sequence[str]) -> str:
-    """`glosses` is near `method.glosses`."""
+    """A hint with the names that are most like it, such as `method.glosses` for `glosses`."""
     within = [other for other in names if other.split(".")[-1] == name.split(".")[-1]]
     near = get_close_matches(name, names, cutoff=0.75) or within or get_close_matches(name, names)
     return f" Did you mean {' or '.join(near[:3])}?" if near else " See --help."

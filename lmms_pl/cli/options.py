@@ -1,6 +1,7 @@
 """From Hydra's config to plain options, and from those to objects."""
 
 import logging
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, cast
@@ -20,7 +21,7 @@ _NAMING_A_MODEL = {"model", "model.name", "experiment", "table"}
 
 
 def resolved(config: DictConfig, overrides: Iterable[str], outputs: set[Path]) -> dict[str, Any]:
-    """`outputs` are those of the sweep's earlier jobs."""
+    """The job's options as plain values, checked. `outputs` are the sweep's earlier jobs'."""
     _check_files(config, outputs)
     given = set(map(inputs.option_of, overrides))
     _adopt_from_table(config, given)
@@ -28,19 +29,25 @@ def resolved(config: DictConfig, overrides: Iterable[str], outputs: set[Path]) -
         config.task.private = any_private(inputs.data_files(config))
     if "model" in config.task and config.task.get("sources") and not given & _NAMING_A_MODEL:
         config.task.model = None  # `task=fetch` was asked for some data alone
-    # The builder only repeats the groups that it is made of.
-    if missing := sorted(key for key in OmegaConf.missing_keys(config) if "builder." not in key):
+    # The pipeline only repeats the groups that it is made of.
+    if missing := sorted(key for key in OmegaConf.missing_keys(config) if "pipeline." not in key):
         raise ConfigError(f"Set {' and '.join(missing)}.")
     return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
 
 
 def build(options: dict[str, Any]) -> Any:
-    """Hydra wraps whatever a constructor raises, and a user's mistake should stay plain."""
+    """Instantiate some options. A user's mistake is unwrapped from Hydra's own error."""
     try:
         return instantiate(options, _convert_="all")
     except InstantiationException as error:
         if isinstance(error.__cause__, LmmsError):
             raise error.__cause__ from None
+        if missing := re.match(r"Error locating target '(.*)'", str(error)):
+            cause = str(error.__cause__).replace("\n", " ")
+            raise ConfigError(
+                f"Cannot import _target_ {missing[1]}. Run python -m lmms_pl from its module's "
+                f"folder, or put that folder on PYTHONPATH. {cause}"
+            ) from error
         raise
 
 
@@ -61,18 +68,18 @@ def _check_files(config: DictConfig, outputs: set[Path]) -> None:
 
 def _adopt_from_table(config: DictConfig, given: set[str]) -> None:
     """A table brings its own model and inventory, unless the command line names them."""
-    if not {"builder", "model"} & set(config.task) or config.table is None:
+    if not {"pipeline", "model"} & set(config.task) or config.table is None:
         return
     from lmms_pl.inventory.wordnet import WordNet  # slow to import
     from lmms_pl.senses.stored import describe
 
-    card, inventory = describe(user_path(config.table))
+    made, inventory = describe(user_path(config.table))
     if unused := sorted(o for o in given if o.split(".")[0] in ("corpus", "profile", "method")):
         log.warning("The table's vectors are as stored, and not changed by %s.", ", ".join(unused))
     if not given & {"model", "model.name"}:
-        config.model.name = card.name
-        config.model.revision = config.model.revision or card.version
+        config.model.name = made.name
+        config.model.revision = config.model.revision or made.version
     if "model.max_length" not in given:
-        config.model.max_length = card.max_length
+        config.model.max_length = made.max_length
     if "inventory" not in given and inventory != WordNet.NAME:
         config.inventory = None

@@ -33,7 +33,7 @@ def help_page(arguments: Sequence[str]) -> str:
 
 
 def options(arguments: Sequence[str]) -> dict[str, Any]:
-    """Those that the command's groups bring. A sweep's first choices stand for the rest."""
+    """A command's options and their defaults. Of a sweep's choices, the first stands for all."""
     chosen = (re.fullmatch(r"(\w+)=([\w-]+)(,.*)?", argument) for argument in arguments)
     groups = [
         f"{m[1]}={m[2]}" for m in chosen if m and (config_folder() / m[1] / f"{m[2]}.yaml").exists()
@@ -42,7 +42,9 @@ def options(arguments: Sequence[str]) -> dict[str, Any]:
         config = compose("config", groups)
     found = _dotted(OmegaConf.to_container(config, resolve=True))
     return {
-        name: value for name, value in found if not re.search(r"builder|^task\.model|\._", name)
+        name: value
+        for name, value in found
+        if not re.search(r"pipeline|^task\.model|^trainer\.callbacks|(^|\.)_", name)
     }
 
 

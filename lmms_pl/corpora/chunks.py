@@ -42,6 +42,15 @@ class Chunks:
         for chunk in range(len(self)):
             yield from self.targets_of(chunk)
 
+    def contexts(self) -> Iterator[str]:
+        """Each target's sentence, with the target between asterisks."""
+        for chunk in range(len(self)):
+            for sentence in self.sentences(chunk):
+                words = sentence.words
+                for start, end, *_ in sentence.targets:
+                    marked = f"*{' '.join(words[start:end])}*"
+                    yield " ".join([*words[:start], marked, *words[end:]])
+
     @classmethod
     def open(cls, folder: Path) -> Self:
         return cls(folder, **read_json(folder / "chunks.json"))

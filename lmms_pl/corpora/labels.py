@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lmms_pl.corpora.own import OwnCorpus, word_of
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.morphology import base_forms, lemmas_of
-from lmms_pl.inventory.own import Entry, OwnInventory
+from lmms_pl.inventory.own import OwnInventory, OwnSynset
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Labels(OwnInventory):
     def name(self) -> str:
         return f"the labels of {self.corpus.path.name}"
 
-    def entries(self, wordnet: Inventory) -> list[Entry]:
+    def entries(self, wordnet: Inventory) -> list[OwnSynset]:
         rows = self.corpus.rows()
         counts = Counter(
             (label, word_of(row, wordnet)) for row in rows for label in row.words("sense")
@@ -30,7 +30,7 @@ class Labels(OwnInventory):
         for (label, word), count in counts.items():
             lemmas[label][_lemma(word, words, wordnet)] += count
         labels = sorted(lemmas, key=lambda label: (-lemmas[label].total(), label))
-        return [Entry(label, sorted(lemmas[label])) for label in labels]
+        return [OwnSynset(label, sorted(lemmas[label])) for label in labels]
 
 
 def _lemma(word: str, words: Collection[str], wordnet: Inventory) -> str:

@@ -116,7 +116,7 @@ def _describe(row: Record, inventory: Inventory) -> tuple[str, str | None, tuple
     word = word_of(row, inventory)
     lemmas = lemmas_of(word, inventory) or [word]
     keys = tuple(dict.fromkeys(_key(row, label, lemmas, inventory) for label in row.words("sense")))
-    if keys and keys[0] in inventory.ids and inventory.is_wordnet:
+    if keys and keys[0] in inventory.ids and inventory.linked_to_wordnet:
         # As in the benchmarks, which give each instance the lemma and the part of speech.
         sense = inventory.ids[keys[0]]
         return inventory.lemmas[sense].lower(), inventory.pos(inventory.synset_of[sense]), keys
@@ -156,7 +156,7 @@ def _key(row: Record, label: str, lemmas: list[str], inventory: Inventory) -> st
     named = [inventory.ids[key]] if key in inventory.ids else inventory.senses_in([synset])
     forms = {form for lemma in lemmas for form in _forms(lemma, inventory)}
     wider = [s for s in named if any(f"_{f}_" in f"_{inventory.lemmas[s].lower()}_" for f in forms)]
-    if wider or not (senses or inventory.is_wordnet):
+    if wider or not (senses or inventory.linked_to_wordnet):
         return inventory.keys[(wider or named)[0]]
     names = dict.fromkeys(inventory.synset_names[inventory.synset_of[sense]] for sense in senses)
     hint = (

@@ -1,1 +1,1 @@
-"""From sentences to vectors: alignment, batching, and the frozen Transformer under Lightning."""
+"""From sentences to vectors: the model's files, alignment, batching and the frozen Transformer."""

@@ -1,4 +1,4 @@
-"""Length-sorted batches under a budget of subwords."""
+"""Length-sorted batches under a limit on their subwords."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -10,7 +10,7 @@ from torch import Tensor
 
 from lmms_pl.encoding.alignment import Window
 
-# The part of a batch's budget that padding may take. Past it, a smaller batch is cheaper.
+# The part of a full batch that padding may take. Past it, a smaller batch is cheaper.
 _MOST_PADDING = 1 / 32
 
 
@@ -28,7 +28,7 @@ class Inputs(NamedTuple):
     weights: Tensor  # [shares]
 
     def halves(self) -> Iterator["Inputs"]:
-        """Each has half of the windows and all of the targets, so that their vectors add up."""
+        """Two batches, each with half of the windows and all the targets. Their vectors add up."""
         windows, width = self.ids.shape
         for start, stop in pairwise((0, windows // 2, windows)):
             own = (start * width <= self.positions) & (self.positions < stop * width)
@@ -36,15 +36,15 @@ class Inputs(NamedTuple):
             yield Inputs(self.ids[start:stop], self.mask[start:stop], self.targets, *shares)
 
 
-def group_by_length(windows: Sequence[Window], budget: int) -> Iterator[list[Window]]:
-    """Groups that fit the budget once padded. A window longer than the budget goes alone."""
+def group_by_length(windows: Sequence[Window], max_tokens: int) -> Iterator[list[Window]]:
+    """Groups that have at most `max_tokens` subwords once padded. A longer window goes alone."""
     group: list[Window] = []
     padding = 0
     for window in sorted(windows, key=lambda window: -len(window.ids)):
         if group:
             width = len(group[0].ids)
             padding += width - len(window.ids)
-            if width * (len(group) + 1) > budget or padding > budget * _MOST_PADDING:
+            if width * (len(group) + 1) > max_tokens or padding > max_tokens * _MOST_PADDING:
                 yield group
                 group, padding = [], 0
         group.append(window)

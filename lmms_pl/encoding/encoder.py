@@ -1,91 +1,101 @@
-"""The frozen Transformer, with its subwords pooled into targets."""
+"""Sentences in, a vector for each target and layer out."""
 
-import inspect
-import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from time import perf_counter
+from typing import Protocol
+from weakref import WeakValueDictionary
 
 import torch
-from torch import Tensor, nn
-from torch.nn.attention import SDPBackend, sdpa_kernel
-from torch.nn.utils.rnn import pad_sequence
+from torch import Tensor
 
-from lmms_pl.encoding.batching import Inputs
-from lmms_pl.encoding.devices import is_out_of_memory
-from lmms_pl.encoding.int8 import quantise_layers
+from lmms_pl.corpora.sentence import Sentence
+from lmms_pl.encoding.alignment import Aligner
+from lmms_pl.encoding.batching import Inputs, collate, group_by_length
+from lmms_pl.encoding.devices import usual_max_tokens
 from lmms_pl.encoding.model import Model
-from lmms_pl.errors import ConfigError
-
-_TRIAL_LENGTH = 12
-
-# On a CPU, torch and oneDNN each keep 1,024 kernels, compiled for one shape of input apiece. In
-# bf16 they take 700 MB. Nearly every batch has a shape of its own, and needs about ten.
-_KERNEL_CACHES = {"LRU_CACHE_CAPACITY": "64", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64"}
-
-# Not cuDNN's, which torch prefers on an H100: it makes a new plan for each shape of batch.
-_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+from lmms_pl.encoding.network import Network
+from lmms_pl.storage.cache import digest
+from lmms_pl.threads import one_at_a_time
 
 
-class Encoder(nn.Module):
-    def __init__(self, source: Model, dtype: torch.dtype) -> None:
-        super().__init__()
-        for name, capacity in _KERNEL_CACHES.items():  # read when the first kernel is compiled
-            os.environ.setdefault(name, capacity)
-        self.source = source
-        floats = torch.bfloat16 if dtype == torch.int8 else dtype
-        self.network = source.load_weights(floats).requires_grad_(False).eval()
-        if dtype == torch.int8:
-            quantise_layers(self.network)
-        self.accepted = set(inspect.signature(self.network.forward).parameters)
-        self.reads_padding: bool | None = None  # tried at the first batch, on its device
+class Encoder(Protocol):
+    @property
+    def fingerprint(self) -> str:
+        """A digest of all that decides a word's vector. It is part of every cache key."""
 
-    def forward(self, inputs: Inputs) -> Tensor:
-        """Each target's vector at each layer: `[layers, targets, dimension]`, in float32.
+    def encode(self, sentences: Sequence[Sentence]) -> Tensor:
+        """The vector of each target at each layer: `[layers, targets, dimension]`, on the CPU."""
 
-        A batch that runs out of a device's memory is tried again in halves.
-        """
-        try:
-            return self._pooled(inputs)
-        except RuntimeError as error:  # left before the retry, which frees the batch's tensors
-            if len(inputs.ids) == 1 or not is_out_of_memory(error):
-                raise
-        first, second = inputs.halves()
-        return self.forward(first).add_(self.forward(second))
 
-    def _pooled(self, inputs: Inputs) -> Tensor:
-        states = self._hidden_states(inputs)
-        shape = len(states), len(inputs.targets), self.source.dimension
-        vectors = torch.zeros(shape, dtype=torch.float32, device=inputs.ids.device)
-        for pooled, state in zip(vectors, states, strict=True):
-            subwords = state.flatten(0, 1)[inputs.positions].float()
-            pooled.index_add_(0, inputs.slots, subwords * inputs.weights[:, None])
+@dataclass
+class TransformerEncoder:
+    """A frozen Transformer on one device. Its weights load at first use, once in a process.
+
+    Args:
+        max_tokens: the most subwords in a batch, padding included.
+    """
+
+    model: Model
+    device: torch.device
+    dtype: torch.dtype
+    max_tokens: int | None = None
+
+    # How much has been encoded with it, and in how long. What the cache had adds nothing.
+    subwords: int = 0
+    seconds: float = 0.0
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The device and the batches change only the rounding, so they are no part of it."""
+        model = self.model
+        return digest(
+            [model.fingerprint, model.max_length, model.trust_remote_code, str(self.dtype)]
+        )
+
+    @property
+    def cache_key(self) -> dict[str, object]:
+        """Its part in the key of a cache entry, with a name for `task=cache` to show."""
+        return {"model": self.model.short_name, "encoder": self.fingerprint}
+
+    @cached_property
+    def network(self) -> Network:
+        return _shared_network(self.model, self.device, self.dtype)
+
+    @cached_property
+    def _aligner(self) -> Aligner:
+        return Aligner(self.model.tokenizer, self.model.window, self.model.known_causal)
+
+    def encode(self, sentences: Sequence[Sentence]) -> Tensor:
+        start, targets = perf_counter(), sum(len(sentence.targets) for sentence in sentences)
+        vectors = torch.zeros(self.model.layers, targets, self.model.dimension)
+        windows = self._aligner.windows(sentences) if targets else []
+        for group in group_by_length(windows, self.max_tokens or usual_max_tokens(self.device)):
+            inputs = collate(group, self._aligner.padding)
+            vectors.index_add_(1, inputs.targets, self.encode_batch(inputs).cpu())
+        self.subwords += sum(len(window.ids) for window in windows)
+        self.seconds += perf_counter() - start
         return vectors
 
-    def _hidden_states(self, inputs: Inputs) -> list[Tensor]:
-        if self.reads_padding is None:
-            self.reads_padding = self._reads_padding(inputs.ids.device)
-        if not self.reads_padding:
-            return self._states(inputs.ids, inputs.mask)
-        rows = (ids[mask.bool()][None] for ids, mask in zip(inputs.ids, inputs.mask, strict=True))
-        alone = [torch.cat(self._states(ids, torch.ones_like(ids))).transpose(0, 1) for ids in rows]
-        return list(pad_sequence(alone, batch_first=True).unbind(2))
+    @torch.no_grad()
+    def encode_batch(self, inputs: Inputs) -> Tensor:
+        """The vectors `[layers, targets, dimension]` of one batch, in float32 on the device."""
+        vectors: Tensor = self.network(Inputs(*(tensor.to(self.device) for tensor in inputs)))
+        return vectors
 
-    def _reads_padding(self, device: torch.device) -> bool:
-        """Whether masked subwords reach the others, as in FNet and ConvBERT."""
-        ids = torch.arange(5, 5 + _TRIAL_LENGTH, device=device)[None]
-        mask = ids < ids.median()
-        one, other = (self._states(x, mask.long())[-1] for x in (ids, ids.where(mask, ids + 1)))
-        return not torch.allclose(one[mask], other[mask], atol=1e-4)
 
-    def _states(self, ids: Tensor, mask: Tensor) -> list[Tensor]:
-        options = {"attention_mask": mask, "use_cache": False}
-        options = {name: value for name, value in options.items() if name in self.accepted}
-        with sdpa_kernel(_ATTENTION):
-            output = self.network(ids, output_hidden_states=True, **options)
-        # Some models pad further, to a whole number of attention blocks.
-        states = [state[:, : ids.shape[1]] for state in output.hidden_states]
-        source = self.source
-        if [state.shape for state in states] != [(*ids.shape, source.dimension)] * source.layers:
-            raise ConfigError(
-                f"The model {source.name} cannot be used: it does not give each subword a vector "
-                f"of {source.dimension} dimensions at each of {source.layers} layers."
-            )
-        return states
+_in_use: WeakValueDictionary[object, Network] = WeakValueDictionary()
+_latest: list[Network] = []  # kept for the next pass or job, until another model is wanted
+
+
+@one_at_a_time()
+def _shared_network(model: Model, device: torch.device, dtype: torch.dtype) -> Network:
+    files = [(file.name, file.stat().st_mtime_ns) for file in sorted(model.folder.iterdir())]
+    key = model.folder, tuple(files), model.trust_remote_code, device.type, device.index or 0, dtype
+    if (network := _in_use.get(key)) is None:
+        _latest.clear()
+        with torch.inference_mode(False):  # or its weights would serve only in that mode
+            network = _in_use[key] = Network(model, dtype).to(device)
+    _latest[:] = [network]
+    return network

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,7 +17,7 @@ from lmms_pl.encoding import hub
 from lmms_pl.encoding.names import HUB_IDS
 from lmms_pl.encoding.transformer_xl import TransformerXl
 from lmms_pl.errors import ConfigError, DataError, check_count, check_flag
-from lmms_pl.storage.cache import digest, digest_files
+from lmms_pl.storage.cache import digest_files
 from lmms_pl.storage.folders import user_path
 from lmms_pl.threads import one_at_a_time
 
@@ -55,6 +56,16 @@ class Model:
             check_count("model.max_length", self.max_length)
         check_flag("model.trust_remote_code", self.trust_remote_code)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process finds the files for itself, at the commit that this one has."""
+        revision = self.version if "folder" in vars(self) and not self.is_local else self.revision
+        return type(self), (self.name, revision, self.max_length, self.trust_remote_code)
+
+    @classmethod
+    def of(cls, model: "str | PathLike[str] | Model") -> "Model":
+        """A model from its name or folder. One that is already a `Model` stays as it is."""
+        return model if isinstance(model, Model) else cls(str(model))
+
     @property
     def short_name(self) -> str:
         return Path(self.name).name
@@ -86,15 +97,8 @@ class Model:
         return hub.fingerprint(self.folder)
 
     @cached_property
-    def signature(self) -> str:
-        """A digest of a sample of every weight. Copies share it, whatever their name or version."""
-        network = self.load_weights(torch.bfloat16)
-        weights = (weight for name, weight in network.named_parameters() if "pooler" not in name)
-        return digest(sorted(weight.flatten()[:64].tolist() for weight in weights))
-
-    @cached_property
     def config(self) -> Any:
-        """Of an encoder-decoder whose halves each have their own, the encoder's."""
+        """Its config; or the encoder's, if it is an encoder-decoder with one for each half."""
         config = self._load(transformers.AutoConfig)
         config = getattr(config, "encoder", config)
         if not all(hasattr(config, size) for size in ("num_hidden_layers", "hidden_size")):
@@ -135,7 +139,7 @@ class Model:
         return min(limit, self.max_length or limit)
 
     def load_weights(self, dtype: torch.dtype) -> torch.nn.Module:
-        """Of an encoder-decoder, the encoder alone."""
+        """Read its weights onto the CPU. Of an encoder-decoder, only the encoder is kept."""
         if self._is_transformer_xl():
             return TransformerXl(self._load(transformers.AutoModel, dtype=torch.float32))
         network, report = self._load(transformers.AutoModel, dtype=dtype, output_loading_info=True)
@@ -187,7 +191,7 @@ class Model:
 
 
 def _has_text_encoder(network: Any) -> bool:
-    """Beside a decoder. Funnel has both too, but its encoder takes embeddings."""
+    """Whether it is an encoder-decoder whose encoder reads text. Funnel's takes embeddings."""
     if not (hasattr(network, "encoder") and hasattr(network, "decoder")):
         return False
     return "input_ids" in inspect.signature(network.encoder.forward).parameters

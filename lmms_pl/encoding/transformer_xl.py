@@ -1,14 +1,15 @@
 """Transformer-XL, which transformers last shipped in 4.57, in a state that does not run."""
 
+from collections.abc import Callable
 from typing import Any
-from unittest.mock import patch
 
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 
 class TransformerXl(nn.Module):
-    """In float32, since it counts its 1,600 positions in the type of its weights."""
+    """It runs in float32, since it counts its 1,600 positions in the type of its weights."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
@@ -16,6 +17,22 @@ class TransformerXl(nn.Module):
 
     def forward(self, ids: Tensor, output_hidden_states: bool) -> Any:
         """It takes no mask, and needs none: it never looks to the right."""
-        # It calls `type_as(dtype=...)`, which torch has never had, where it means `to`.
-        with patch.object(torch.Tensor, "type_as", torch.Tensor.to):
+        with _CastablePositions():
             return self.network(ids, output_hidden_states=output_hidden_states)
+
+
+class _Positions(Tensor):
+    """The model calls `type_as(dtype=…)` on its positions, where it means `to`."""
+
+    def type_as(self, dtype: torch.dtype) -> Tensor:  # type: ignore[override]
+        return self.as_subclass(Tensor).to(dtype)
+
+
+class _CastablePositions(TorchFunctionMode):
+    """Within it, in this thread alone, `torch.arange` gives `_Positions`."""
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        result = func(*args, **kwargs or {})
+        return result.as_subclass(_Positions) if func is torch.arange else result

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.keys import normal_word, pos_of_tag
-from lmms_pl.inventory.own import Entry, OwnInventory
+from lmms_pl.inventory.own import OwnInventory, OwnSynset
 from lmms_pl.storage.files import existing_file
 from lmms_pl.storage.records import Record, records
 from lmms_pl.storage.text import Encoding, text_lines
@@ -33,7 +33,7 @@ class Glossary(OwnInventory):
     def name(self) -> str:
         return self.path.name
 
-    def entries(self, wordnet: Inventory) -> list[Entry]:
+    def entries(self, wordnet: Inventory) -> list[OwnSynset]:
         lines = text_lines(self.path, Encoding(self.encoding, "inventory.encoding"))
         rows: dict[str, Record] = {}
         for row in records(lines, self.path, ("sense", "lemmas", "definition")):
@@ -46,7 +46,7 @@ class Glossary(OwnInventory):
         return [_entry(label, row) for label, row in rows.items()]
 
 
-def _entry(label: str, row: Record) -> Entry:
+def _entry(label: str, row: Record) -> OwnSynset:
     listed = row.words("lemmas")
     if isinstance(row.fields.get("lemmas"), str):
         listed = _listed(row.text("lemmas"))
@@ -55,7 +55,7 @@ def _entry(label: str, row: Record) -> Entry:
     if not lemmas:
         raise row.error("lemmas is empty")
     definition = " ".join(row.text("definition").split())
-    return Entry(label, lemmas, definition, row.words("parent"), pos_in(row))
+    return OwnSynset(label, lemmas, definition, row.words("parent"), pos_in(row))
 
 
 def _listed(cell: str) -> list[str]:

@@ -27,7 +27,7 @@ _POS_NAMES = (*PARTS_OF_SPEECH, None)
 class Inventory:
     """Senses and synsets, each known by its position in these arrays.
 
-    A word's senses stand together, most frequent first, so the lower id is the better guess.
+    A word's senses stand together, in the order of its source.
     """
 
     name: str
@@ -47,8 +47,12 @@ class Inventory:
 
     irregular: dict[str, dict[str, list[str]]]  # by part of speech, each such form's lemmas
 
+    language: str = "en"
+    ordered_by_frequency: bool = False  # a word's first sense is its most frequent
+
     @property
-    def is_wordnet(self) -> bool:
+    def linked_to_wordnet(self) -> bool:
+        """Whether its synsets have a wordnet's offsets, and so its keys, lexnames and relations."""
         return bool(self.offsets[0])
 
     @cached_property
@@ -76,11 +80,13 @@ class Inventory:
 
     def label(self, sense: int) -> str:
         """What users call a sense: its key, or their own name for it, as they typed it."""
-        return self.keys[sense] if self.is_wordnet else self.synset_names[self.synset_of[sense]]
+        return (
+            self.keys[sense] if self.linked_to_wordnet else self.synset_names[self.synset_of[sense]]
+        )
 
     def gloss(self, synset: int) -> str:
-        """Its definition to show. A wordnet's keep the stops and authors of their examples."""
-        if not self.is_wordnet:
+        """A synset's definition, without the stray stops and authors that its examples leave."""
+        if not self.linked_to_wordnet:
             return self.definitions[synset]
         clauses = (clause.strip(" ,:") for clause in self.definitions[synset].split("; "))
         return "; ".join(clause for clause in clauses if clause and not clause.startswith("-"))
@@ -136,9 +142,16 @@ class Inventory:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
         (folder / "arrays.safetensors").write_bytes(save(arrays))
-        write_json(folder / "text.json", {k: v for k, v in values.items() if k not in arrays})
+        implied = _implied(self.offsets)
+        text = {k: v for k, v in values.items() if k not in arrays and implied.get(k) != v}
+        write_json(folder / "text.json", text)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         values = read_json(folder / "text.json") | load_file(folder / "arrays.safetensors")
-        return cls(**values)
+        return cls(**_implied(values["offsets"]) | values)
+
+
+def _implied(offsets: list[str]) -> dict[str, object]:
+    """What holds for a stored inventory that does not say otherwise."""
+    return {"language": "en", "ordered_by_frequency": any(offsets[:1])}

@@ -62,6 +62,15 @@ def normal_word(word: str) -> str:
     return unicodedata.normalize("NFKC", "".join(seen)).translate(_PLAIN_MARKS)
 
 
+def unaccented(word: str) -> str:
+    """A word without its accents.
+
+    >>> unaccented("naïve café")
+    'naive cafe'
+    """
+    return "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))
+
+
 def normal_lemma(lemma: str) -> str:
     """A lemma as WordNet's index spells it.
 

@@ -12,15 +12,15 @@ import numpy as np
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.inventory import ANY_POS, NO_LEXNAME, Inventory
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH
-from lmms_pl.inventory.network import Network, as_links
+from lmms_pl.inventory.relations import Relations, as_links
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.storage.cache import Cache, digest
 
 log = logging.getLogger(__name__)
 
 
-class Entry(NamedTuple):
-    """What WordNet calls a synset."""
+class OwnSynset(NamedTuple):
+    """One of the user's labels, with the words that can have it."""
 
     label: str
     lemmas: list[str]  # with underscores for spaces
@@ -37,7 +37,7 @@ class OwnInventory(ABC):
     def name(self) -> str: ...
 
     @abstractmethod
-    def entries(self, wordnet: Inventory) -> list[Entry]: ...
+    def entries(self, wordnet: Inventory) -> list[OwnSynset]: ...
 
     @property
     def at_hand(self) -> bool:
@@ -47,11 +47,11 @@ class OwnInventory(ABC):
         wordnet = WordNet().load(cache)
         return _inventory(self.name, self.entries(wordnet), wordnet)
 
-    def network(self, cache: Cache) -> Network:
-        return Network("none", [], as_links([]), as_links([]))
+    def relations(self, cache: Cache) -> Relations:
+        return Relations("none", [], as_links([]), as_links([]))
 
 
-def _inventory(name: str, entries: list[Entry], wordnet: Inventory) -> Inventory:
+def _inventory(name: str, entries: list[OwnSynset], wordnet: Inventory) -> Inventory:
     """Each lemma of an entry is a sense, as in WordNet."""
     if not entries:
         raise DataError(f"{name} has no senses.")
@@ -83,7 +83,7 @@ def _inventory(name: str, entries: list[Entry], wordnet: Inventory) -> Inventory
     )
 
 
-def _warn_of_like_labels(name: str, entries: list[Entry]) -> None:
+def _warn_of_like_labels(name: str, entries: list[OwnSynset]) -> None:
     """`Money` beside `money` is more often a slip than a second sense, but it may be meant."""
     spellings = defaultdict(list)
     for entry in entries:
@@ -95,7 +95,7 @@ def _warn_of_like_labels(name: str, entries: list[Entry]) -> None:
         )  # fmt: skip
 
 
-def _key(lemma: str, entry: Entry) -> str:
+def _key(lemma: str, entry: OwnSynset) -> str:
     """Without spaces, which part the fields of key files and of vector files."""
     label = "_".join(entry.label.split())
     return label if len(entry.lemmas) == 1 else f"{lemma.lower()}%{label}"

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.inventory.network import Network
+from lmms_pl.inventory.relations import Relations
 from lmms_pl.storage.cache import Cache
 
 
@@ -14,4 +14,4 @@ class InventorySource(Protocol):
 
     def load(self, cache: Cache) -> Inventory: ...
 
-    def network(self, cache: Cache) -> Network: ...
+    def relations(self, cache: Cache) -> Relations: ...

@@ -18,7 +18,7 @@ import numpy as np
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, pos_of_tag
-from lmms_pl.inventory.network import Network, as_links
+from lmms_pl.inventory.relations import Relations, as_links
 from lmms_pl.storage.cache import Cache, digest, digest_files
 from lmms_pl.storage.downloads import fetch, locate
 from lmms_pl.storage.folders import user_path
@@ -57,13 +57,15 @@ class WordNet:
     def load(self, cache: Cache) -> Inventory:
         return Inventory.load(self._entry(cache, Inventory, _walk))
 
-    def network(self, cache: Cache) -> Network:
-        return Network.load(self._entry(cache, Network, _walk_network))
+    def relations(self, cache: Cache) -> Relations:
+        return Relations.load(self._entry(cache, Relations, _walk_relations))
 
     def _location(self) -> Path:
         return fetch(SOURCES["wordnet"])
 
-    def _entry(self, cache: Cache, kind: type, walk: Callable[[Any], Inventory | Network]) -> Path:
+    def _entry(
+        self, cache: Cache, kind: type, walk: Callable[[Any], Inventory | Relations]
+    ) -> Path:
         path, name = self._location(), kind.__name__.lower()
         files = [path] if path.is_file() else sorted(filter(Path.is_file, path.iterdir()))
 
@@ -99,7 +101,7 @@ class Wndb(WordNet):
 
 
 def _database_in(root: Traversable) -> Traversable:
-    """Releases keep it at the top, or in a folder such as `dict`."""
+    """The folder that has `data.noun`: the top one, or one below it such as `dict`."""
     for folder in (root, *sorted(root.iterdir(), key=str)):
         if (folder / "data.noun").is_file():
             return folder
@@ -150,7 +152,7 @@ def _lines(reader: Any, name: str) -> list[str]:
 
 
 def _name(reader: Any) -> str:
-    """As the licence at the head of each file gives it."""
+    """The wordnet's name and version, from the licence at the head of its files."""
     header = "".join(line for line in _lines(reader, "data.adv") if line.startswith(" "))
     found = re.search(r"((?:Open English )?Word[Nn]et [\d.+]+) Copyright", header)
     return found[1] if found else "the wordnet"
@@ -189,6 +191,7 @@ def _walk(reader: Any) -> Inventory:
         pos_of=np.array([PARTS_OF_SPEECH.index(pos_of_tag(s.pos())) for s in synsets]),
         lexname_of=np.array([lexnames.index(synset.lexname()) for synset in synsets]),
         hypernyms=as_links(links),
+        ordered_by_frequency=True,
         irregular={
             pos: {form: own for form, *own in map(str.split, _lines(reader, f"{pos}.exc"))}
             for pos in PARTS_OF_SPEECH
@@ -196,7 +199,7 @@ def _walk(reader: Any) -> Inventory:
     )
 
 
-def _walk_network(reader: Any) -> Network:
+def _walk_relations(reader: Any) -> Relations:
     ids = {synset: i for i, synset in enumerate(reader.all_synsets())}
 
     def linked(node: Any, relations: str) -> list[Any]:
@@ -212,4 +215,4 @@ def _walk_network(reader: Any) -> Network:
     }
     examples = [synset.examples() for synset in ids]
     fingerprint = digest([examples, sorted(related), sorted(derived)])
-    return Network(fingerprint, examples, as_links(related), as_links(derived))
+    return Relations(fingerprint, examples, as_links(related), as_links(derived))

@@ -1,12 +1,13 @@
-"""The options of the `logger` group. Each records a result that is already safe on disk."""
+"""The options of the `logger` group. None of them can cost a result."""
 
 import logging
 import os
 import re
 import shlex
 from dataclasses import dataclass
+from multiprocessing import parent_process
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from lmms_pl.errors import check_flag
 from lmms_pl.reporting.result import Result
@@ -21,29 +22,43 @@ DEPTH = "layer/depth"
 SPEED = "encode/tokens_per_second"
 
 
-class Logger(Protocol):
-    def record(self, run: Run, config: dict[str, Any], result: Result) -> None: ...
+class Logger:
+    """This one logs nothing: the run folder and the console are all."""
+
+    def start(self, run: Run, config: dict[str, Any]) -> None:
+        """Learn what the job is. Nothing is opened until there is something to log."""
+        self.run, self.config = run, config
+
+    def for_passes(self) -> Any:
+        """A Lightning logger for the next pass, or False."""
+        return False
+
+    def record(self, run: Run, result: Result) -> None:
+        """Log a result that is already safe on disk."""
+
+    def close(self, failed: bool) -> None:
+        """End whatever has been opened."""
 
 
-class NoLogger:
-    def record(self, run: Run, config: dict[str, Any], result: Result) -> None:
-        """The run folder and the console are all."""
+class Csv(Logger):
+    """`csv/metrics.csv` and `csv/hparams.yaml` in the run folder, and `csv-passes` for progress."""
 
-
-class Csv:
-    """`csv/metrics.csv` and `csv/hparams.yaml` in the run folder."""
-
-    def record(self, run: Run, config: dict[str, Any], result: Result) -> None:
+    def for_passes(self) -> Any:
         from pytorch_lightning.loggers import CSVLogger  # slow to import
 
+        return CSVLogger(self.run.folder, name="csv-passes")
+
+    def record(self, run: Run, result: Result) -> None:
+        from pytorch_lightning.loggers import CSVLogger
+
         logger = CSVLogger(run.folder, name="csv", version="")
-        logger.log_hyperparams(config)
+        logger.log_hyperparams(self.config)
         logger.log_metrics({**result.metrics}, step=0)
         logger.finalize("success")
 
 
-@dataclass(frozen=True)
-class Wandb:
+@dataclass
+class Wandb(Logger):
     """Online for a user who is logged in, and otherwise offline. It never prompts."""
 
     project: str = "lmms_pl"
@@ -53,59 +68,83 @@ class Wandb:
     upload_text: bool = False
 
     def __post_init__(self) -> None:
-        check_flag("logger.offline", self.offline)
-        check_flag("logger.upload_table", self.upload_table)
-        check_flag("logger.upload_text", self.upload_text)
+        for flag in ("offline", "upload_table", "upload_text"):
+            check_flag(f"logger.{flag}", getattr(self, flag))
+        self._session: Any = None
 
-    def record(self, run: Run, config: dict[str, Any], result: Result) -> None:
-        import wandb  # slow to import
+    def for_passes(self) -> Any:
+        from pytorch_lightning.loggers import WandbLogger  # slow to import
 
-        mode = "online"
         try:
-            self._send(run, config, result, mode := wandb_mode(self.offline))
-        except wandb.Error as error:
-            if mode == "offline":
-                raise
-            log.warning("Could not log to W&B: %s", str(error).splitlines()[0])
-            self._send(run, config, result, "offline")
+            return WandbLogger(experiment=self._opened(), save_dir=self.run.folder)
+        except Exception as error:
+            log.warning("Could not log this pass to W&B: %s", error)
+            return False
 
-    def _send(self, run: Run, config: dict[str, Any], result: Result, mode: Any) -> None:
+    def record(self, run: Run, result: Result) -> None:
         import wandb
 
-        with wandb.init(
+        session = self._opened()
+        session.define_metric("layer/*", step_metric=DEPTH)
+        for layer, values in enumerate(rows := list(zip(*result.layers.values(), strict=True))):
+            curves = {f"layer/{name}": x for name, x in zip(result.layers, values, strict=True)}
+            session.log({DEPTH: layer / max(1, len(rows) - 1), "layer/number": layer} | curves)
+        if self.upload_table and result.sense_table:
+            name = re.sub(r"[^\w.-]", "_", f"senses-{run.short_model}", flags=re.ASCII)
+            session.log_artifact(result.sense_table, name, type="sense-table")
+        tables = {
+            f"tables/{name}": wandb.Table(list(table.columns), table.rows[:_MOST_ROWS])
+            for name, table in result.tables.items()
+        }
+        figures = {f"figures/{name}": wandb.Image(f) for name, f in result.figures.items()}
+        speed = {SPEED: run.speed} if run.speed else {}
+        session.log(result.metrics | speed | tables | figures)
+        if session.offline:
+            folder = shlex.quote(str(Path(session.dir).parent))
+            log.info("W&B is offline. To upload this run: wandb sync %s", folder)
+        elif session.url and not session.disabled:
+            log.info("W&B: %s", session.url)
+
+    def close(self, failed: bool) -> None:
+        if self._session is not None:
+            import wandb
+
+            self._session.finish(exit_code=int(failed))
+            if parent_process():  # a sweep's worker ends without the exit hooks that flush W&B
+                wandb.teardown()
+
+    def _opened(self) -> Any:
+        import wandb  # slow to import
+
+        if self._session is None:
+            mode = "online"
+            try:
+                self._session = self._init(mode := wandb_mode(self.offline))
+            except wandb.Error as error:
+                if mode == "offline":
+                    raise
+                log.warning("Could not log to W&B: %s", str(error).splitlines()[0])
+                self._session = self._init("offline")
+        return self._session
+
+    def _init(self, mode: Any) -> Any:
+        import wandb
+
+        return wandb.init(
             project=self.project,
             entity=self.entity,
-            name=run.name,
-            group=run.sweep,
-            job_type=run.task,
-            config=config,
-            dir=run.folder,
+            name=self.run.name,
+            group=self.run.sweep,
+            job_type=self.run.task,
+            config=self.config,
+            dir=self.run.folder,
             mode=mode,
             reinit="create_new",
-        ) as session:
-            session.define_metric("layer/*", step_metric=DEPTH)
-            for layer, values in enumerate(rows := list(zip(*result.layers.values(), strict=True))):
-                curves = {f"layer/{name}": x for name, x in zip(result.layers, values, strict=True)}
-                session.log({DEPTH: layer / max(1, len(rows) - 1), "layer/number": layer} | curves)
-            if self.upload_table and result.sense_table:
-                name = re.sub(r"[^\w.-]", "_", f"senses-{run.short_model}", flags=re.ASCII)
-                session.log_artifact(result.sense_table, name, type="sense-table")
-            tables = {
-                f"tables/{name}": wandb.Table(list(table.columns), table.rows[:_MOST_ROWS])
-                for name, table in result.tables.items()
-            }
-            figures = {f"figures/{name}": wandb.Image(f) for name, f in result.figures.items()}
-            speed = {SPEED: run.speed} if run.speed else {}
-            session.log(result.metrics | speed | tables | figures)
-            if mode == "offline":
-                folder = shlex.quote(str(Path(session.dir).parent))
-                log.info("W&B is offline. To upload this run: wandb sync %s", folder)
-            elif session.url and not session.disabled:
-                log.info("W&B: %s", session.url)
+        )
 
 
 def wandb_mode(offline: bool) -> str:
-    """`online` only for a user who is logged in. It never prompts."""
+    """The mode for W&B: `online` only for a user who is logged in. It never prompts."""
     import wandb
 
     # Its metadata would have the command line, and so any text that was typed there.

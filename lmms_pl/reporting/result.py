@@ -23,6 +23,8 @@ class Table:
 
 @dataclass
 class Result:
+    """All that a task has found. The command line shows it, saves it and logs it."""
+
     metrics: dict[str, float] = field(default_factory=dict)  # scores are in percent
     tables: dict[str, Table] = field(default_factory=dict)
     figures: "dict[str, Figure]" = field(default_factory=dict)
@@ -30,6 +32,8 @@ class Result:
     notes: list[str] = field(default_factory=list)
     options: dict[str, str] = field(default_factory=dict)  # those that bear on the scores
     layers: dict[str, list[float]] = field(default_factory=dict)  # curves, by layer
+    # For paired tests: by a score's key, the test set's fingerprint and each instance's outcome.
+    outcomes: dict[str, list[str]] = field(default_factory=dict)
     sense_table: Path | None = None  # that the task has stored
     aside: bool = False  # shown on standard error, as standard output may hold the task's data
 
@@ -37,6 +41,9 @@ class Result:
         """Without the figures and long tables, which are where sentences and labels are quoted."""
         tables = {name: table for name, table in self.tables.items() if not table.long}
         return replace(self, tables=tables, figures={})
+
+    def keep_outcomes(self, found: str, test_set: str, *name: object) -> None:
+        self.outcomes[metric_key(*name)] = [test_set, found]
 
     def score(self, fraction: float | None, *name: object) -> float | None:
         """Record a score under its key, unless it is undefined, and give it back in percent."""

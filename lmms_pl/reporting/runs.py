@@ -31,6 +31,7 @@ class Run:
     options: dict[str, str] = field(default_factory=dict)
     layers: dict[str, list[float]] = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
+    outcomes: dict[str, list[str]] = field(default_factory=dict)
     files: list[str] | None = None  # those in its folder that this run or an earlier one wrote
 
     @property
@@ -47,19 +48,19 @@ class Run:
 
     @property
     def main_scores(self) -> dict[str, float]:
-        """Of ALL, and not of its five parts."""
+        """Its headline scores. Where there is ALL, its five parts are left out."""
         scores = {key: score for key, score in self.metrics.items() if _MAIN_SCORE.fullmatch(key)}
         return {key: score for key, score in scores.items() if "/ALL/" in key} or scores
 
     @property
     def speed(self) -> float | None:
-        """In subwords a second, if it encoded any."""
+        """Its rate in subwords a second, or None if it encoded nothing."""
         subwords = self.metrics.get("encode/tokens")
         return subwords / self.metrics["encode/seconds"] if subwords else None
 
     def with_result(self, result: Result, seconds: float) -> Self:
         found = replace(self, options=result.options, layers=result.layers, metrics=result.metrics)
-        return replace(found, error=None, seconds=seconds)
+        return replace(found, outcomes=result.outcomes, error=None, seconds=seconds)
 
     def save(self) -> None:
         fields = asdict(self)
@@ -76,7 +77,7 @@ class Run:
 
 
 def runs_in(folder: Path, since: float = 0) -> list[Run]:
-    """At any depth, with job 2 before job 10. One that cannot be read counts as a failure."""
+    """The runs at any depth, with job 2 before job 10. An unreadable one counts as a failure."""
 
     def order(file: Path) -> list[str]:
         return [part.zfill(12) if part.isdigit() else part for part in file.parts]

@@ -26,7 +26,7 @@ _ROUNDING = 1e-3
 _LONGEST_LABEL = 10_000
 
 
-class Entry(NamedTuple):
+class LabelledVector(NamedTuple):
     place: str  # such as `line 7`
     label: str
     vector: NDArray[np.floating]
@@ -99,12 +99,12 @@ def _unit(vector: NDArray[np.floating], place: str) -> NDArray[np.floating]:
     return vector / length if length and abs(length - 1) > _ROUNDING else vector
 
 
-def _entries(path: Path, encoding: Encoding) -> Iterator[Entry]:
+def _entries(path: Path, encoding: Encoding) -> Iterator[LabelledVector]:
     binary = {".npz": _npz, ".bin": _word2vec_binary}.get(path.suffix.lower())
     return binary(path) if binary else _text(path, encoding)
 
 
-def _text(path: Path, encoding: Encoding) -> Iterator[Entry]:
+def _text(path: Path, encoding: Encoding) -> Iterator[LabelledVector]:
     """A label and its numbers on each line, with or without word2vec's header."""
     lines = numbered_lines(path, encoding)
     first = next(lines, None)
@@ -119,12 +119,12 @@ def _text(path: Path, encoding: Encoding) -> Iterator[Entry]:
         except ValueError:
             vector = np.array([parse_number(field, path, number) for field in fields])
         count += 1
-        yield Entry(f"line {number}", label, vector)
+        yield LabelledVector(f"line {number}", label, vector)
     if header and count != header[0]:
         raise DataError(f"{path} has {count:,} vectors, but its first line says {header[0]:,}.")
 
 
-def _word2vec_binary(path: Path) -> Iterator[Entry]:
+def _word2vec_binary(path: Path) -> Iterator[LabelledVector]:
     with path.open("rb") as file:
         header = _header(file.readline(100).decode("ascii", errors="replace"))
         if not header:
@@ -141,7 +141,7 @@ def _word2vec_binary(path: Path) -> Iterator[Entry]:
             if len(data := file.read(4 * width)) < 4 * width:
                 raise DataError(f"{path} is cut short, at vector {number:,} of {count:,}.")
             text = label.decode(errors="replace").strip()
-            yield Entry(f"vector {number}", text, np.frombuffer(data, "<f4"))
+            yield LabelledVector(f"vector {number}", text, np.frombuffer(data, "<f4"))
         if file.read(100).strip():
             raise DataError(f"{path} has more than the {count:,} vectors that it announces.")
 
@@ -151,7 +151,7 @@ def _header(line: str) -> list[int]:
     return [*map(int, fields)] if len(fields) == 2 and all(map(str.isdecimal, fields)) else []
 
 
-def _npz(path: Path) -> Iterator[Entry]:
+def _npz(path: Path) -> Iterator[LabelledVector]:
     """The arrays `labels` and `vectors`. `np.load` would hold all of the second in memory."""
     npy = np.lib.format
     try:
@@ -165,6 +165,6 @@ def _npz(path: Path) -> Iterator[Entry]:
                     raise ValueError("`vectors` needs a row of floats, in C order, for each label")
                 for number, label in enumerate(labels, 1):
                     vector = np.frombuffer(file.read(shape[1] * dtype.itemsize), dtype)
-                    yield Entry(f"vector {number}", label, vector)
+                    yield LabelledVector(f"vector {number}", label, vector)
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise DataError(f"Cannot read `labels` and `vectors` from {path}: {error}.") from error

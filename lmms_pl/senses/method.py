@@ -1,77 +1,101 @@
-"""What a method of making sense vectors is given, and what it provides."""
+"""What a method asks for, what it is given, and what it gives. See `docs/extending.md`."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple, Protocol
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
+import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.inventory.network import Network
+from lmms_pl.inventory.relations import Relations
 from lmms_pl.senses.centroids import Centroids
+from lmms_pl.senses.propagation import Origin
+from lmms_pl.senses.scorer import Scorer
 from lmms_pl.senses.table import SenseTable
 
-# Gives the table of any senses, which are inventory ids in ascending order.
-TableMaker = Callable[[Tensor], SenseTable]
+_NOT_ASKED_FOR: Any = None
+
+
+class Needs(NamedTuple):
+    """Which of the `Features` a method reads. Each but `relations` costs a pass over some text."""
+
+    centroids: bool = False
+    glosses: bool = False
+    examples: bool = False
+    sample: bool = False
+    relations: bool = False
+    learner: "Learner | None" = None
+
+
+class Glosses(NamedTuple):
+    """Two vectors of each gloss, `lemma - synonyms - definition`."""
+
+    whole: Tensor  # [senses, dimension]: the mean of all its words
+    head: Tensor  # [senses, dimension]: the lemma at its start
 
 
 class Sample(NamedTuple):
-    """Single annotations."""
+    """About 10,000 single annotations of the corpus."""
 
     senses: Tensor  # [annotations], inventory ids
     vectors: Tensor  # [annotations, dimension]
 
 
-class Evidence(Protocol):
-    """A method asks only for what it uses, since each part costs a pass.
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Vectors that are pooled under `layer_weights`. What `Needs` did not ask for is None."""
 
-    `weights` is `[layers]`, and `senses` holds inventory ids in ascending order.
-    """
+    inventory: Inventory
+    layer_weights: Tensor  # [layers]
+    senses: Tensor  # those to be scored: inventory ids in ascending order
+    centroids: Centroids = _NOT_ASKED_FOR  # of every sense that the corpus annotates
+    glosses: Glosses = _NOT_ASKED_FOR  # of `senses`
+    examples: Centroids = _NOT_ASKED_FOR  # of every sense that has example sentences
+    sample: Sample = _NOT_ASKED_FOR
+    relations: Relations = _NOT_ASKED_FOR
+    learned: Mapping[str, Tensor] = field(default_factory=dict)  # by the `Learner`
 
-    @property
-    def inventory(self) -> Inventory: ...
-
-    @property
-    def network(self) -> Network: ...
-
-    @property
-    def teacher(self) -> "Evidence | None":
-        """For an inventory of the user's own: WordNet's, which has enough senses to fit maps."""
-
-    def remembered(
-        self, options: Mapping[str, object], compute: Callable[[], list[Tensor]]
-    ) -> list[Tensor]:
-        """What is computed from this evidence and these options alone, and so only once."""
-
-    def centroids(self, weights: Tensor) -> Centroids:
-        """Of the corpus."""
-
-    def sample(self, weights: Tensor) -> Sample:
-        """Of the corpus."""
-
-    def examples(self, weights: Tensor) -> Centroids | None:
-        """The centroids of the inventory's example sentences, if it has any."""
-
-    def glosses(self, senses: Tensor, weights: Tensor) -> Tensor: ...
-
-    def heads(self, senses: Tensor, weights: Tensor) -> Tensor:
-        """The vector of the lemma at the head of each gloss."""
+    def table(self, vectors: Tensor) -> SenseTable:
+        """A table of `[senses, dimension]`, which compares words with them by cosine."""
+        if vectors.dim() != 2 or len(vectors) != len(self.senses):
+            raise ValueError(f"{list(vectors.shape)} is not a row for each of {len(self.senses)}.")
+        origins = torch.full(self.senses.shape, Origin.PREDICTED, dtype=torch.uint8)
+        if self.centroids is not None:
+            origins[torch.isin(self.senses, self.centroids.senses)] = Origin.ANNOTATED
+        origins[~vectors.any(dim=1)] = Origin.NONE
+        unit = normalize(vectors)
+        return SenseTable(self.inventory, self.senses, unit, origins, self.layer_weights)
 
 
 class Method(Protocol):
-    @property
-    def name(self) -> str: ...
+    """A way to make a `Scorer`. A subclass is a frozen dataclass of its options."""
 
-    @property
-    def profile(self) -> str | None:
-        """What `profile=auto` stands for, if not the paper's choice for the task."""
+    name: str
+    profile: str | None = None  # what `profile=auto` stands for, if not the paper's for the task
+    calibrate: bool = False  # fit a temperature for its tables, on the validation set
 
-    @property
-    def calibrate(self) -> bool:
-        """Whether its tables are to have a temperature."""
+    def needs(self, inventory: Inventory) -> Needs:
+        """What must be encoded for it."""
 
-    @property
+    def fit(self, features: Features) -> Scorer:
+        """A scorer of `features.senses`. A sense's score must not depend on which are wanted."""
+
     def options(self) -> dict[str, str]:
-        """Those that tell its tables apart."""
+        """The options that tell its results apart, as headings and reports show them."""
+        return {name: str(value) for name, value in vars(self).items() if name != "name"}
 
-    def prepare(self, evidence: Evidence, weights: Tensor) -> TableMaker:
-        """Do all the work that is the same whichever senses are wanted."""
+
+class Learner(Protocol):
+    """A method's slow work that is the same whichever senses are wanted, and so is cached.
+
+    It is a frozen dataclass, whose `repr` is part of the cache key. For a user's own inventory it
+    learns from the validation corpus, since a glossary has too few senses to learn from.
+    """
+
+    def needs(self) -> Needs:
+        """What must be encoded for it."""
+
+    def learn(self, features: Features) -> dict[str, Tensor]:
+        """Here `features.senses` are those of ambiguous words that have annotations or examples."""

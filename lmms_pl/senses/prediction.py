@@ -1,6 +1,6 @@
 """A sense's centroid, predicted from all that is known of it but its own annotations."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Self
 
 import torch
@@ -9,13 +9,15 @@ from torch import Tensor
 from lmms_pl.senses.regression import Ridge, mixing_weights
 
 
-class Features(NamedTuple):
+class Clues(NamedTuple):
+    """All that is known of some senses, apart from their own annotations."""
+
     parts: Tensor  # [senses, parts, dimension]: vectors in the centroids' own space
     classes: Tensor  # [senses, classes]
 
 
 class Predictor(NamedTuple):
-    """A weighted sum of a sense's parts, corrected by ridge regression on all its features.
+    """A weighted sum of a sense's parts, corrected by ridge regression on all its clues.
 
     The sum has one number for each part, so a few senses can fit it. The correction has a matrix
     for each, and its penalty keeps it near zero until there are thousands.
@@ -29,9 +31,9 @@ class Predictor(NamedTuple):
 
     @classmethod
     def fit(
-        cls, blocks: Iterable[Features], centroids: Tensor, weights: Tensor, penalty: float | None
+        cls, blocks: Iterable[Clues], centroids: Tensor, weights: Tensor, penalty: float | None
     ) -> Self:
-        """With no penalty, the sum is left uncorrected."""
+        """Fit it to `centroids`, each with its weight. With no penalty, there is no correction."""
         parts, classes = map(torch.cat, zip(*blocks, strict=True))
         mean_parts, mean_classes, mean = (
             torch.tensordot(weights / weights.sum(), values, dims=1)
@@ -44,23 +46,24 @@ class Predictor(NamedTuple):
             ridge = Ridge.fit(rows, targets - mix @ parts, weights, penalty)
         return cls(mean_parts, mean_classes, mean, mix, ridge)
 
-    def predict(self, features: Features, centroids: Tensor, weights: Tensor) -> Tensor:
+    def predict(self, clues: Clues, centroids: Tensor, weights: Tensor) -> Tensor:
         """`[senses, dimension]`. The correction of a fitted sense is that of a fit without it.
 
         Args:
             weights: those that the senses had in the fit: zero for one that was not in it.
         """
-        parts = features.parts - self.mean_parts
+        parts = clues.parts - self.mean_parts
         summed: Tensor = self.mean + self.mix @ parts
         if self.ridge is None:
             return summed
-        rows = torch.cat([parts.flatten(1), features.classes - self.mean_classes], dim=1)
+        rows = torch.cat([parts.flatten(1), clues.classes - self.mean_classes], dim=1)
         return summed + self.ridge.predict(rows, centroids - summed, weights)
 
-    def tensors(self) -> list[Tensor]:
-        return [*self[:4], *(self.ridge or ())]
+    def tensors(self) -> dict[str, Tensor]:
+        summing = dict(zip(self._fields[:4], self[:4], strict=True))
+        return summing | (self.ridge._asdict() if self.ridge else {})
 
     @classmethod
-    def from_tensors(cls, tensors: Sequence[Tensor]) -> Self:
-        mean_parts, mean_classes, mean, mix, *ridge = tensors
-        return cls(mean_parts, mean_classes, mean, mix, Ridge(*ridge) if ridge else None)
+    def from_tensors(cls, saved: Mapping[str, Tensor]) -> Self:
+        ridge = Ridge(saved["coefficients"], saved["factor"]) if "factor" in saved else None
+        return cls(saved["mean_parts"], saved["mean_classes"], saved["mean"], saved["mix"], ridge)

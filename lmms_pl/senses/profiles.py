@@ -1,6 +1,6 @@
-"""Profiles: one weight for each layer, the embedding layer first."""
+"""Profiles: the rules that give each layer a weight, the embedding layer first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,13 +23,12 @@ CONVENTIONAL = {
 
 NAMES = ("auto", "sp-wsd", "sp-usm", *CONVENTIONAL, "layer", "best-layer", "file")
 
-# From a probe's name to each layer's F1, as a fraction. It may have to encode a corpus.
-LayerScores = Callable[[str], Sequence[float]]
-
 
 @dataclass(frozen=True)
 class Profile:
     """A way to weight layers. Each ignores the options of the others, so they mix in a sweep.
+
+    A profile of your own is a subclass with another `name`, which overrides `weights`.
 
     Args:
         temperature: for `sp-wsd` and `sp-usm`; by default the paper's.
@@ -43,7 +42,8 @@ class Profile:
     path: Path | None = None
 
     def __post_init__(self) -> None:
-        check_choice("profile", self.name, NAMES)
+        if type(self) is Profile:
+            check_choice("profile", self.name, NAMES)
         temperature = self.temperature
         if temperature is not None and not (type(temperature) in (int, float) and temperature > 0):
             raise ConfigError(f"profile.temperature={temperature} must be a number above zero.")
@@ -58,29 +58,28 @@ class Profile:
         options = {"layer": self.layer, "file": self.path}
         return f"{self.name} {options[self.name]}" if self.name in options else self.name
 
-    @property
-    def probed(self) -> bool:
-        """Whether its weights rest on a probe."""
-        return self.name not in ("layer", "file", *CONVENTIONAL)
-
     def settle(self, purpose: str, preferred: str | None = None) -> "Profile":
         """In place of `auto`, the method's preferred profile, or the paper's for `wsd` or `usm`."""
         return replace(self, name=preferred or f"sp-{purpose}") if self.name == "auto" else self
 
-    def weights(self, layers: int, purpose: str, scores: LayerScores) -> Tensor:
-        """`[layers]`. Only the profiles that rest on a probe ask for its scores."""
-        match self.settle(purpose).name:
+    def probe(self, purpose: str) -> str | None:
+        """The probe whose scores it needs for a task like `wsd` or like `usm`; or None."""
+        return {"best-layer": purpose, "sp-wsd": "wsd", "sp-usm": "usm"}.get(self.name)
+
+    def weights(self, layers: int, scores: Sequence[float] = ()) -> Tensor:
+        """The weights, `[layers]`, given each layer's F1 as a fraction if it names a probe."""
+        match self.name:
             case "layer":
                 return single_layer(self.layer, layers)
             case "best-layer":
-                return best_layer(scores(purpose))
+                return best_layer(scores)
             case "file":
                 return read_weights(user_path(self.path), layers)
             case name if name in CONVENTIONAL:
                 return last_four(name, layers)
             case name:
-                probe = name.removeprefix("sp-")
-                return softmax_profile(scores(probe), self.temperature or TEMPERATURES[probe])
+                usual = TEMPERATURES[name.removeprefix("sp-")]
+                return softmax_profile(scores, self.temperature or usual)
 
 
 def softmax_profile(scores: Sequence[float], temperature: float) -> Tensor:
@@ -128,17 +127,17 @@ def format_weights(weights: Tensor) -> str:
     return "".join(f"{weight:.9g}\n" for weight in reversed(weights.tolist()))
 
 
-def express(weights: Tensor, views: Tensor) -> Tensor | None:
-    """The mix of `[views, layers]` that gives these weights, if there is one.
+def express(weights: Tensor, stored: Tensor) -> Tensor | None:
+    """The factors by which the rows of `stored`, `[rows, layers]`, add up to `weights`; or None.
 
-    Pooling is linear, so vectors stored under some views serve every profile in their span.
+    Pooling is linear, so vectors stored under some layer weights serve any sum of those.
 
-    >>> views = torch.tensor([[1.0, 1.0, 0.0], [0.0, 0.0, 2.0]])
-    >>> express(torch.tensor([1.0, 1.0, 1.0]), views)
+    >>> stored = torch.tensor([[1.0, 1.0, 0.0], [0.0, 0.0, 2.0]])
+    >>> express(torch.tensor([1.0, 1.0, 1.0]), stored)
     tensor([1.0000, 0.5000])
-    >>> express(torch.tensor([1.0, 0.0, 0.0]), views) is None
+    >>> express(torch.tensor([1.0, 0.0, 0.0]), stored) is None
     True
     """
-    mix = weights.double() @ torch.linalg.pinv(views.double(), rtol=1e-9)
-    error = (mix @ views.double() - weights).abs().max()
-    return mix.float() if error <= 1e-6 * weights.abs().max() else None
+    factors = weights.double() @ torch.linalg.pinv(stored.double(), rtol=1e-9)
+    error = (factors @ stored.double() - weights).abs().max()
+    return factors.float() if error <= 1e-6 * weights.abs().max() else None

@@ -33,7 +33,7 @@ _DAMAGE = (OSError, ValueError, KeyError, TypeError, SafetensorError)
 
 
 @dataclass(frozen=True)
-class ModelCard:
+class ModelReference:
     """The model in whose space a table's vectors lie."""
 
     name: str
@@ -52,7 +52,7 @@ class StoredTable:
     """
 
     table: SenseTable
-    model: ModelCard
+    model: ModelReference
     made_with: dict[str, str]
 
     def save(self, folder: Path, private: bool = False) -> None:
@@ -86,17 +86,17 @@ class StoredTable:
         if (folder / CHECKSUMS).exists() and (found := damage(folder)):
             raise _damaged(folder, ValueError(found))
         try:
-            model = ModelCard(**manifest["model"])
+            model = ModelReference(**manifest["model"])
             return cls(_table(folder, manifest, model), model, manifest["made_with"])
         except _DAMAGE as error:
             raise _damaged(folder, error) from error
 
 
-def describe(folder: Path) -> tuple[ModelCard, str]:
+def describe(folder: Path) -> tuple[ModelReference, str]:
     """A stored table's model and the name of its inventory, without opening the rest."""
     manifest = _manifest(folder)
     try:
-        return ModelCard(**manifest["model"]), manifest["inventory"]["name"]
+        return ModelReference(**manifest["model"]), manifest["inventory"]["name"]
     except _DAMAGE as error:
         raise _damaged(folder, error) from error
 
@@ -117,7 +117,7 @@ def _manifest(folder: Path) -> Any:
     return manifest
 
 
-def _table(folder: Path, manifest: Any, model: ModelCard) -> SenseTable:
+def _table(folder: Path, manifest: Any, model: ModelReference) -> SenseTable:
     inventory = Inventory.load(folder / "inventory")
     tensors = load_file(folder / "table.safetensors")
     level, vectors = manifest["level"], tensors["vectors"]

@@ -8,9 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.senses.neighbours import Pairs, candidate_scores, first_best
 from lmms_pl.senses.propagation import Origin
+from lmms_pl.senses.scorer import Candidates, Scorer
 
 LEVELS = ("sensekey", "synset", "synset-indirect")
 
@@ -27,7 +29,7 @@ class Affine(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class SenseTable:
+class SenseTable(Scorer):
     """Vectors for some or all of an inventory's senses, or of its synsets.
 
     Callers speak of senses at either level: in a table of synsets, a sense has its synset's row.
@@ -37,7 +39,7 @@ class SenseTable:
     ids: Tensor  # [rows], of senses or of synsets, ascending
     vectors: Tensor  # [rows, width], of unit length; zeros where there is none
     origins: Tensor  # [rows], values of Origin
-    weights: Tensor  # [layers]
+    weights: Tensor  # [layers]: how a word's layers are pooled
     level: str = "sensekey"
     query_map: Affine | None = None
     prior: Tensor | None = None  # [rows], added to cosines
@@ -55,11 +57,17 @@ class SenseTable:
         """How many rows have no vector."""
         return int((self.origins == Origin.NONE).sum())
 
+    def annotated_senses(self) -> list[int]:
+        """The senses whose rows rest on a corpus's annotations."""
+        ids = self.ids[self.origins == Origin.ANNOTATED].tolist()
+        return ids if self.level == "sensekey" else self.inventory.senses_in(ids)
+
     def rows(self, senses: Sequence[int]) -> list[int]:
+        """The row of each of these senses."""
         return self._rows(torch.tensor(senses, dtype=torch.long)).tolist()
 
     def unit_vectors(self, rows: Tensor | Sequence[int]) -> Tensor:
-        """In float32, and scaled again: in float16 a length can be further off than two cosines."""
+        """Some rows in float32, rescaled to unit length: float16 alone could swap two senses."""
         vectors = self.vectors.index_select(0, torch.as_tensor(rows, dtype=torch.long)).float()
         return normalize(vectors, out=vectors)
 
@@ -75,7 +83,7 @@ class SenseTable:
         # A table of concatenated vectors meets the word once in each of its parts.
         return pooled.repeat(1, self.vectors.shape[1] // pooled.shape[1])
 
-    def disambiguate(self, states: Tensor, candidates: Sequence[Sequence[int]]) -> list[int | None]:
+    def disambiguate(self, states: Tensor, candidates: Candidates) -> list[int | None]:
         """Each word's nearest candidate. Ties go to annotated senses, then by the given order."""
         pairs = self._pairs(candidates)
         scores = candidate_scores(self.queries(states), self.vectors, pairs, self.prior)
@@ -83,16 +91,19 @@ class SenseTable:
         best = first_best(scores.numpy(), annotated.numpy()).tolist()
         return [own[i] if own else None for own, i in zip(candidates, best, strict=True)]
 
-    def scores(self, states: Tensor, candidates: Sequence[Sequence[int]]) -> Tensor:
+    def scores(self, states: Tensor, candidates: Candidates) -> Tensor:
         """`[words, candidates]`, padded with minus infinity."""
         pairs = self._pairs(candidates)
         return candidate_scores(self.queries(states), self.vectors, pairs, self.prior)
 
-    def probabilities(self, states: Tensor, candidates: Sequence[Sequence[int]]) -> Tensor | None:
-        """`[words, candidates]`, padded with zeros; or None if the table is not calibrated."""
-        if self.temperature is None:
-            return None
-        return (self.scores(states, candidates) / self.temperature).softmax(dim=1).nan_to_num()
+    def at_level(self, level: str) -> Self:
+        """This table at one of `LEVELS`, if it can serve that."""
+        if level == self.level:
+            return self
+        if (self.level, level) == ("sensekey", "synset-indirect"):
+            return self.averaged_by_synset()
+        other = " or level=synset-indirect" if self.level == "sensekey" else ""
+        raise ConfigError(f"level={level}, but the table serves level={self.level}{other}.")
 
     def averaged_by_synset(self) -> Self:
         """Indirect synset vectors: the mean of the senses that this table has of each synset."""
@@ -115,8 +126,8 @@ class SenseTable:
             prior=None if self.prior is None else reduced(self.prior, "mean"),
         )
 
-    def _pairs(self, candidates: Sequence[Sequence[int]]) -> Pairs:
-        """With rows for the senses."""
+    def _pairs(self, candidates: Candidates) -> Pairs:
+        """Each word with each of its candidates, and these as rows of the table."""
         pairs = Pairs.of(candidates)
         return pairs._replace(candidates=self._rows(pairs.candidates))
 
@@ -128,3 +139,11 @@ class SenseTable:
         if not self.ids[rows].equal(ids):
             raise KeyError(senses[self.ids[rows] != ids].tolist())
         return rows
+
+
+def as_table(scorer: Scorer) -> SenseTable:
+    """The scorer itself, for work that needs the senses' vectors and not only their scores."""
+    if not isinstance(scorer, SenseTable):
+        name = type(scorer).__name__
+        raise ConfigError(f"This needs sense vectors, but the method gives a {name}, not a table.")
+    return scorer

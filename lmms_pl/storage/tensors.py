@@ -10,9 +10,9 @@ from torch import Tensor
 from lmms_pl.storage.files import staged
 
 
-def write_tensors(path: Path, tensors: Mapping[str, Tensor]) -> None:
-    """Whole or not at all, and as readable by others as any new file."""
-    with staged(path) as draft:
+def write_tensors(path: Path, tensors: Mapping[str, Tensor], private: bool = False) -> None:
+    """Write them whole or not at all. Unless `private`, others can read them as any new file."""
+    with staged(path, private) as draft:
         draft.touch()
         mode = draft.stat().st_mode
         try:

@@ -12,9 +12,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from lmms_pl.languages.language import Parsed
+from lmms_pl.languages.spacy_analysis import sentences_of
 from lmms_pl.storage.files import write_text
 from lmms_pl.tagging import extensions
-from lmms_pl.tagging.analysis import Parsed, analyse, sentences_of
 from lmms_pl.tagging.settings import Settings
 from lmms_pl.threads import one_at_a_time
 
@@ -75,9 +76,9 @@ class SenseComponent:
     @one_at_a_time()
     def _opened(self) -> "Annotator":
         from lmms_pl.tagging.annotator import Annotator  # slow to import
-        from lmms_pl.tagging.opening import builder_for
+        from lmms_pl.tagging.opening import open_source
 
-        self._annotator = self._annotator or Annotator(builder_for(self._settings))
+        self._annotator = self._annotator or Annotator(open_source(self._settings))
         return self._annotator
 
     def _sentences(self, docs: list[Doc]) -> Iterator[Parsed]:
@@ -93,6 +94,7 @@ class SenseComponent:
                 yield from (Parsed(number, own) for own in sentences_of(doc, offsets, offsets[1:]))
             else:
                 bare.append(number)
+        analyse = self._opened().language.analyse
         for place, tokens in analyse(docs[number].text for number in bare) if bare else ():
             yield Parsed(bare[place], tokens)
 

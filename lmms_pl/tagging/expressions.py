@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.inventory.morphology import base_forms
-from lmms_pl.tagging.analysis import Token
-from lmms_pl.tagging.readings import unaccented
+from lmms_pl.inventory.keys import unaccented
+from lmms_pl.languages.language import Language, Token
 
 # Spaces, hyphens, stops and apostrophes only part the pieces, so `St Louis` is `St._Louis`.
 _PIECE = re.compile(r"[^\W_]+|[^\w\s.'-]")
 
 
 class Expressions:
-    def __init__(self, inventory: Inventory) -> None:
-        self.inventory = inventory
+    def __init__(self, inventory: Inventory, language: Language) -> None:
+        self.inventory, self.language = inventory, language
         self.lemmas: dict[str, list[str]] = defaultdict(list)
         self.beginnings: set[str] = set()
         for lemma in dict.fromkeys(map(str.lower, inventory.lemmas)):
@@ -38,7 +37,7 @@ class Expressions:
     def _spellings(
         self, tokens: Sequence[Token], start: int
     ) -> Iterator[tuple[int, str, str | None]]:
-        """The first word or the last may be inflected, which settles the part of speech."""
+        """Each expression's end, spelling and part of speech, which an inflected word settles."""
         for spelled, pos in self._forms(tokens[start]):
             for place in range(start + 1, len(tokens)):
                 token = tokens[place]
@@ -52,10 +51,11 @@ class Expressions:
                 spelled = f"{spelled} {written[0]}"
 
     def _forms(self, token: Token) -> list[tuple[str, str | None]]:
-        """As written, and then all that it may be an inflection of."""
+        """A word as written, and then each base form that it may have, with its part of speech."""
         forms: list[tuple[str, str | None]] = [(token.text, None)]
         for pos in ("noun", "verb"):
-            forms += [(base, pos) for base in base_forms(token.text, pos, self.inventory)]
+            bases = self.language.base_forms(token.text, pos, self.inventory)
+            forms += [(base, pos) for base in bases]
         return [(_spelled(form), pos) for form, pos in forms]
 
 

@@ -7,16 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.tagging.analysis import Token
+from lmms_pl.languages.language import Language, Penalties, Token
 from lmms_pl.tagging.expressions import Expressions, heads, hyphenated
-from lmms_pl.tagging.readings import (
-    Doubts,
-    Odds,
-    is_function_word,
-    lacks_capitals,
-    left_alone,
-    word_senses,
-)
 
 # What an expression can be, by the part of speech of its head, unless that is a verb.
 _PARTS_BY_HEAD = {
@@ -26,74 +18,89 @@ _PARTS_BY_HEAD = {
 
 
 class Mention(NamedTuple):
-    """The tokens `start` to `end` (exclusive)."""
+    """The tokens `start` to `end` (exclusive), and the senses that they may have."""
 
     start: int
     end: int
-    doubts: Doubts
+    senses: dict[int, float]  # each with its penalty, in logits
     head: int  # the token against which an expression is weighed
-    favour: float = math.inf  # in logits, for the expression
+    penalty: float = -math.inf  # for the expression, against that token alone
 
 
 @dataclass(frozen=True)
 class Finder:
-    """`lemmas` are the only words to find, if they are given."""
+    """Finds the mentions in a sentence. `lemmas` are the only words to find, if they are given."""
 
     inventory: Inventory
+    language: Language
     lemmas: Collection[str] | None = None
-    odds: Odds = field(default_factory=Odds)
+    penalties: Penalties = field(default_factory=Penalties)
 
     def mentions(self, tokens: Sequence[Token]) -> list[Mention]:
-        """They may overlap."""
+        """Every word and expression that may have a sense. They may overlap."""
         found = []
         for place in range(len(tokens)):
-            if not left_alone(tokens, place, self.inventory):
-                doubts = word_senses(tokens, place, self.inventory, self.odds)
-                found.append(Mention(place, place + 1, doubts, place))
+            if not self.language.leaves_alone(tokens, place, self.inventory):
+                found.append(Mention(place, place + 1, self._word_senses(tokens, place), place))
             found += self._expressions_at(tokens, place)
-        return [kept for mention in found if (kept := self._wanted(mention)).doubts]
+        return [kept for mention in found if (kept := self._wanted(mention)).senses]
 
-    def senses(self, tokens: Sequence[Token], start: int, end: int) -> Doubts:
-        """Those of a span that is known to have one."""
+    def senses(self, tokens: Sequence[Token], start: int, end: int) -> dict[int, float]:
+        """The senses, with their penalties, of a span that is known to have one."""
         if end == start + 1:
-            return word_senses(tokens, start, self.inventory, self.odds)
+            return self._word_senses(tokens, start)
         return dict.fromkeys(self._expressions.at(tokens, start).get(end, ()), 0.0)
+
+    def _word_senses(self, tokens: Sequence[Token], place: int) -> dict[int, float]:
+        readings = self.language.readings(tokens, place, self.inventory, self.penalties)
+        senses: dict[int, float] = {}
+        for lemma, pos, penalty in sorted(readings, key=lambda reading: reading.penalty):
+            for sense in self.inventory.candidates(lemma, pos):
+                senses.setdefault(sense, penalty + self._for_capitals([tokens[place]], sense))
+        return senses
+
+    def _for_capitals(self, words: Sequence[Token], sense: int) -> float:
+        """The penalty for a sense whose lemma has capitals, if the words have none."""
+        lemma = self.inventory.lemmas[sense]
+        lacking = lemma != lemma.lower() and "".join(word.text for word in words).islower()
+        return self.penalties.capitals if lacking else 0.0
 
     def _expressions_at(self, tokens: Sequence[Token], start: int) -> Iterator[Mention]:
         """A user's own terms, and words with hyphens, need no more evidence than their spelling."""
-        inventory, odds = self.inventory, self.odds
         for end, senses in self._expressions.at(tokens, start).items():
             words = tokens[start:end]
-            doubts = {s: odds.capitals * lacks_capitals(words, s, inventory) for s in senses}
-            if hyphenated(words) or not inventory.is_wordnet:
-                yield Mention(start, end, doubts, start)
-            elif not all(is_function_word(tokens, place) for place in range(start, end)):
-                yield self._phrase(tokens, Mention(start, end, doubts, start))
+            mention = Mention(start, end, {s: self._for_capitals(words, s) for s in senses}, start)
+            if hyphenated(words) or not self.inventory.linked_to_wordnet:
+                yield mention
+            elif not all(self.language.is_function_word(tokens, p) for p in range(start, end)):
+                yield self._phrase(tokens, mention)
 
     def _phrase(self, tokens: Sequence[Token], mention: Mention) -> Mention:
-        """With only the senses whose part of speech the parse allows."""
-        start, end, doubts, *_ = mention
+        """The mention with only the senses whose part of speech the parse allows."""
+        start, end, senses, *_ = mention
         *others, head = heads(tokens, start, end) or [start]
         parts = _PARTS_BY_HEAD.get(tokens[head].pos, ())
-        particle = tokens[end - 1].dependency == "prt"
+        particle = self.language.is_particle(tokens[end - 1])
         if particle or tokens[head].pos in ("VERB", "AUX"):
             parts = () if others else ("verb",)
-        pos_of = {s: self.inventory.pos(self.inventory.synset_of[s]) for s in doubts}
-        doubts = {sense: doubt for sense, doubt in doubts.items() if pos_of[sense] in parts}
-        compound = particle or any(pos_of[sense] == "noun" for sense in doubts)
-        favour = self.odds.compound if compound else self.odds.expression
+        pos_of = {s: self.inventory.pos(self.inventory.synset_of[s]) for s in senses}
+        senses = {sense: penalty for sense, penalty in senses.items() if pos_of[sense] in parts}
+        compound = particle or any(pos_of[sense] == "noun" for sense in senses)
+        penalty = self.penalties.compound if compound else self.penalties.expression
+        if others:
+            penalty += self.penalties.scattered
         # Where the head has no sense, as in `at home`, it is weighed against a word that has.
-        worded = (p for p in (head, *range(start, end)[::-1]) if not is_function_word(tokens, p))
-        return Mention(
-            start, end, doubts, next(worded), favour - self.odds.scattered * bool(others)
-        )
+        places = (head, *range(start, end)[::-1])
+        rival = next(p for p in places if not self.language.is_function_word(tokens, p))
+        return Mention(start, end, senses, rival, penalty)
 
     def _wanted(self, mention: Mention) -> Mention:
         if self._senses is None:
             return mention
-        return mention._replace(
-            doubts={s: d for s, d in mention.doubts.items() if s in self._senses}
-        )
+        kept = {
+            sense: penalty for sense, penalty in mention.senses.items() if sense in self._senses
+        }
+        return mention._replace(senses=kept)
 
     @cached_property
     def _senses(self) -> set[int] | None:
@@ -103,11 +110,11 @@ class Finder:
 
     @cached_property
     def _expressions(self) -> Expressions:
-        return Expressions(self.inventory)
+        return Expressions(self.inventory, self.language)
 
 
 def settled(mentions: Sequence[Mention], logits: Sequence[float]) -> list[int]:
-    """The places of those that stand, in order, given the logit of each one's best sense.
+    """The places of the mentions that win their tokens, given each one's best logit.
 
     An expression must outdo its head word. Of those that do, the longest wins.
     """
@@ -116,8 +123,8 @@ def settled(mentions: Sequence[Mention], logits: Sequence[float]) -> list[int]:
     kept = []
     order = [(m.start - m.end, -logits[place], place) for place, m in enumerate(mentions)]
     for *_, place in sorted(order):
-        start, end, _, head, favour = mentions[place]
-        if logits[place] + favour >= alone.get(head, -math.inf) and taken.isdisjoint(
+        start, end, _, head, penalty = mentions[place]
+        if logits[place] - penalty >= alone.get(head, -math.inf) and taken.isdisjoint(
             range(start, end)
         ):
             taken.update(range(start, end))

@@ -11,12 +11,12 @@ from torch.nn.functional import normalize
 
 from lmms_pl.errors import ConfigError, check_count
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_key, normal_word
-from lmms_pl.inventory.morphology import lemmas_of
+from lmms_pl.languages.language import Language, Token
 from lmms_pl.senses.matching import most_similar
-from lmms_pl.tagging.analysis import Token, analyse
+from lmms_pl.senses.table import SenseTable, as_table
 from lmms_pl.tagging.annotator import Annotator, described
 from lmms_pl.tagging.finding import Mention
-from lmms_pl.tagging.opening import builder_for
+from lmms_pl.tagging.opening import open_source
 from lmms_pl.tagging.settings import Settings
 from lmms_pl.tagging.words import Neighbour, Word
 from lmms_pl.threads import one_at_a_time
@@ -57,10 +57,8 @@ class SenseTagger:
 
     @one_at_a_time()
     def __setstate__(self, settings: Settings) -> None:
-        builder = builder_for(settings)
-        self._settings = settings
-        self._inventory = builder.inventory
-        self._annotator = Annotator(builder)
+        self._settings, self._annotator = settings, Annotator(open_source(settings))
+        self._inventory, self._language = self._annotator.inventory, self._annotator.language
 
     def tag(self, text: str) -> list[Word]:
         """The words that have a sense, in order. They never overlap."""
@@ -85,32 +83,34 @@ class SenseTagger:
         if pos is not None and pos not in PARTS_OF_SPEECH:
             raise ConfigError(f"pos={pos!r} is not one of {', '.join(PARTS_OF_SPEECH)}.")
         start, end = _offsets(_checked(text), span)
-        tokens, first, last = _context(text, start, end)
-        inventory, doubts = self._inventory, {}
+        tokens, first, last = _context(self._language, text, start, end)
+        inventory, senses = self._inventory, {}
         if lemma is None and (tokens[first].start, tokens[last - 1].end) == (start, end):
-            doubts = self._annotator.finder.senses(tokens, first, last)
-        if not doubts:
-            lemmas = [lemma] if lemma else lemmas_of(normal_word(text[start:end]), inventory)
-            doubts = {sense: 0.0 for word in lemmas for sense in inventory.candidates(word)}
-        parts = {sense: inventory.pos(inventory.synset_of[sense]) for sense in doubts}
-        doubts = {s: doubt for s, doubt in doubts.items() if not pos or parts[s] in (pos, None)}
-        if not doubts:
+            senses = self._annotator.finder.senses(tokens, first, last)
+        if not senses:
+            lemmas = (
+                [lemma] if lemma else self._language.lemmas(normal_word(text[start:end]), inventory)
+            )
+            senses = {sense: 0.0 for word in lemmas for sense in inventory.candidates(word)}
+        parts = {sense: inventory.pos(inventory.synset_of[sense]) for sense in senses}
+        senses = {s: penalty for s, penalty in senses.items() if not pos or parts[s] in (pos, None)}
+        if not senses:
             return None
-        (ranking,) = self._annotator.rank([(tokens, [Mention(first, last, doubts, first)])])
+        (ranking,) = self._annotator.rank([(tokens, [Mention(first, last, senses, first)])])
         return self._annotator.word(text, start, end, ranking)
 
     @one_at_a_time()
     def match(self, text: str, span: Span, k: int = 5) -> list[Neighbour]:
         """The senses nearest to a span in the whole inventory, whatever its words are."""
         check_count("k", k)
-        tokens, first, last = _context(text, *_offsets(_checked(text), span))
-        table = self._annotator.table.covering()
+        tokens, first, last = _context(self._language, text, *_offsets(_checked(text), span))
+        table = self._table()
         states = self._annotator.states([(tokens, [Mention(first, last, {}, first)])])
         return self._nearest(table.queries(states)[0], k)
 
     @one_at_a_time()
     def vector(self, sense: str) -> NDArray[np.float32]:
-        """Of unit length. `sense` is a sense key, a synset's name, or a label of your own."""
+        """A sense's vector, of unit length. `sense` is a key, a synset's name or your label."""
         return self._vector(self._senses(sense)).numpy()
 
     @one_at_a_time()
@@ -118,8 +118,12 @@ class SenseTagger:
         """The other senses nearest to a sense."""
         check_count("k", k)
         senses = self._senses(sense)
-        self._annotator.table.covering()
+        self._table()
         return self._nearest(self._vector(senses), k, senses)
+
+    def _table(self, senses: list[int] | None = None) -> SenseTable:
+        """A table that has the vectors of these senses, or of all."""
+        return as_table(self._annotator.scorer.covering(senses))
 
     def _senses(self, name: str) -> list[int]:
         inventory = self._inventory
@@ -132,11 +136,11 @@ class SenseTagger:
         raise ConfigError(f"{inventory.name} has no sense {name!r}.{hint}")
 
     def _vector(self, senses: list[int]) -> Tensor:
-        table = self._annotator.table.covering(senses)
+        table = self._table(senses)
         return normalize(table.unit_vectors(table.rows(senses)).sum(dim=0), dim=0)
 
     def _nearest(self, vector: Tensor, k: int, besides: Iterable[int] = ()) -> list[Neighbour]:
-        table, found = self._annotator.table.covering(), dict[str, Neighbour]()
+        table, found = self._table(), dict[str, Neighbour]()
         for sense, cosine in most_similar(table, vector, set(table.rows([*besides]))):
             neighbour = Neighbour(*described(self._inventory, sense), cosine)
             found.setdefault(neighbour.key, neighbour)  # a label may have several lemmas
@@ -163,10 +167,10 @@ def _offsets(text: str, span: Span) -> tuple[int, int]:
     return start, end
 
 
-def _context(text: str, start: int, end: int) -> tuple[list[Token], int, int]:
+def _context(language: Language, text: str, start: int, end: int) -> tuple[list[Token], int, int]:
     """The tokens of the sentences that a span touches, and its own among them."""
     tokens: list[Token] = []
-    for _, own in analyse([text]):
+    for _, own in language.analyse([text]):
         if own and own[0].start < end and start < own[-1].end:
             tokens += [token._replace(head=token.head + len(tokens)) for token in own]
     places = [place for place, t in enumerate(tokens) if t.start < end and start < t.end]

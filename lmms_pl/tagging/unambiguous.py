@@ -12,9 +12,10 @@ from lmms_pl.corpora.corpus import Corpus
 from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.errors import DataError, check_count
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.languages.choosing import LANGUAGES, language_of
+from lmms_pl.languages.language import Token
 from lmms_pl.storage.cache import digest, digest_files
 from lmms_pl.storage.folders import user_path
-from lmms_pl.tagging.analysis import Token, analyse, pipeline
 from lmms_pl.tagging.documents import Documents
 from lmms_pl.tagging.finding import Finder, Mention, settled
 
@@ -49,7 +50,8 @@ class Unambiguous(Corpus):
 
     @cached_property
     def fingerprint(self) -> str:
-        options = self.per_sense, self.column, self.encoding, pipeline().meta["version"]
+        language = language_of(self.inventory) if self.inventory else LANGUAGES["en"]
+        options = self.per_sense, self.column, self.encoding, language.version
         kinds = [file.suffix.lower() for file in self.files()]
         return digest(["unambiguous", options, kinds, digest_files(self.files())])
 
@@ -58,8 +60,9 @@ class Unambiguous(Corpus):
 
     def read(self) -> Iterator[Sentence]:
         assert self.inventory, "a corpus is read against an inventory"
-        inventory, finder, counts = self.inventory, Finder(self.inventory), Counter[int]()
-        parsed = analyse(document.text for document in self.documents)
+        inventory, language, counts = self.inventory, language_of(self.inventory), Counter[int]()
+        finder = Finder(inventory, language)
+        parsed = language.analyse(document.text for document in self.documents)
         for position, (document, tokens) in enumerate(parsed):
             sentence = Sentence(f"d{document}", position, [token.text for token in tokens])
             for start, end, sense in _certain(tokens, finder.mentions(tokens), inventory):
@@ -77,11 +80,11 @@ def _certain(
     tokens: Sequence[Token], mentions: Sequence[Mention], inventory: Inventory
 ) -> Iterator[tuple[int, int, int]]:
     """The start, end and sense of each word that has one sense, however spaCy has tagged it."""
-    for place in settled([m._replace(favour=0) for m in mentions], [0] * len(mentions)):
-        start, end, doubts, _, favour = mentions[place]
-        (sense, *others), words = doubts, tokens[start:end]
+    for place in settled([m._replace(penalty=0) for m in mentions], [0] * len(mentions)):
+        start, end, senses, _, penalty = mentions[place]
+        (sense, *others), words = senses, tokens[start:end]
         # A wordnet knows few of the world's names, and one that it knows may be another's too.
-        name = inventory.is_wordnet and any(word.pos == "PROPN" for word in words)
-        literal = favour < math.inf and inventory.pos(inventory.synset_of[sense]) != "noun"
+        name = inventory.linked_to_wordnet and any(word.pos == "PROPN" for word in words)
+        literal = penalty > -math.inf and inventory.pos(inventory.synset_of[sense]) != "noun"
         if not (others or name or literal):
             yield start, end, sense

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from lmms_pl.corpora.chunks import Chunks
+from lmms_pl.corpora.corpus import Corpus
 from lmms_pl.corpora.keyfiles import format_keys
 from lmms_pl.corpora.own import OwnCorpus
 from lmms_pl.corpora.raganato import Raganato
@@ -14,7 +14,7 @@ from lmms_pl.reporting.result import Result
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.records import SUFFIXES
 from lmms_pl.storage.sources import SOURCES
-from lmms_pl.tasks.task import ModelTask
+from lmms_pl.tasks.benchmark import Benchmark, Trial
 
 # ALL is these five, each with its name put before its ids.
 TEST_SETS = ("senseval2", "senseval3", "semeval2007", "semeval2013", "semeval2015")
@@ -28,7 +28,7 @@ def all_test_sets() -> Raganato:
 
 
 @dataclass(frozen=True)
-class AllWords(ModelTask):
+class AllWords(Benchmark):
     """`data` is a file, or `validation`; by default the standard test sets."""
 
     data: Path | str | None = None
@@ -38,27 +38,26 @@ class AllWords(ModelTask):
     def on_validation(self) -> bool:
         return self.data == "validation"
 
-    def test_set(self) -> Chunks:
+    def test_set(self) -> Corpus | None:
         if self.on_validation:
-            return self.builder.validation.test(self.builder.scanner)
+            return None
         if self.data is None:
-            return self.builder.scanner.test(all_test_sets())
-        path = Path(str(self.data))
+            return all_test_sets()
         kind = partial(OwnCorpus, labelled=False) if self._in_rows else Raganato
-        return self.builder.scanner.test(kind(path, self.encoding, group="task"))
+        return kind(Path(str(self.data)), self.encoding, group="task")
 
     @property
     def _in_rows(self) -> bool:
         return Path(str(self.data)).suffix.lower() in SUFFIXES
 
-    def sets(self, chunks: Chunks, targets: Sequence[Target]) -> Sets:
+    def sets(self, trial: Trial) -> Sets:
         """The parts of the test set, if it has any, and then the whole."""
-        whole = {target.id: place for place, target in enumerate(targets)}
+        whole = {target.id: place for place, target in enumerate(trial.targets)}
         parts = {
             name: {i.removeprefix(f"{name}."): p for i, p in whole.items() if i.startswith(name)}
             for name in (TEST_SETS if self.data is None else ())
         }
-        return parts | {"validation" if self.on_validation else chunks.name: whole}
+        return parts | {"validation" if self.on_validation else trial.vectors.text.name: whole}
 
     def with_predictions(
         self, sets: Sets, targets: Sequence[Target], answers: Sequence[Sequence[str]]

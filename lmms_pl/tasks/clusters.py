@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import torch
+from sklearn.metrics import silhouette_score
 from torch import Tensor, cosine_similarity
 
-from lmms_pl.building.training import TrainingSet
+from lmms_pl.building.store import TrainingSet
 from lmms_pl.corpora.coarsewsd import CoarseWsd
 from lmms_pl.corpora.marked import MarkedSentence
+from lmms_pl.corpora.scanning import Scanner
 from lmms_pl.errors import DataError, check_choice
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma
-from lmms_pl.metrics.silhouette import silhouette
 from lmms_pl.reporting.plots import Cloud, point_clouds, similarity_by_layer
 from lmms_pl.reporting.result import Cell, Result, Table
 from lmms_pl.senses.profiles import Profile, single_layer
@@ -39,30 +40,31 @@ class Clusters(ModelTask):
     def __post_init__(self) -> None:
         check_choice("task.pos", self.pos, PARTS_OF_SPEECH)
 
-    def evaluate(self) -> Result:
+    def perform(self) -> Result:
         marked = MarkedSentence(str(self.sentence))
         folders = sorted(fetch(SOURCES["coarsewsd20-nshot"]).glob("set1/*_10"))
-        chunks = self.builder.scanner.as_given(CoarseWsd(folders))
+        chunks = self.pipeline.scanner.as_given(CoarseWsd(folders))
         targets = list(chunks.all_targets())
         words = sorted({target.lemma for target in targets})
         check_choice("task.word", self.word, words)
         poolings = self._poolings()
-        states = torch.cat([batch.vectors for batch in self.builder.passes.vectors(chunks)], dim=1)
+        states = torch.cat([batch.vectors for batch in self.pipeline.store.vectors(chunks)], dim=1)
 
-        result, model = Result(), self.builder.model.short_name
+        result, model = Result(), self.pipeline.model.short_name
         scores: dict[str, list[float]] = {name: [] for name in poolings}
         clouds = []
         for word in words:
             places = [place for place, target in enumerate(targets) if target.lemma == word]
             senses = [targets[place].keys[0].removeprefix(f"{word}_") for place in places]
-            if len(set(senses)) < 2:
+            if not 1 < len(set(senses)) < len(senses):
                 raise DataError(
-                    f"{chunks.name} has only one sense of {word}: a silhouette needs two."
+                    f"A silhouette needs two senses of {word} in {chunks.name}, and a repeated one."
                 )
-            labels = torch.tensor([senses.index(sense) for sense in senses])
             for name, weights in poolings.items():
                 vectors = torch.tensordot(weights, states[:, places], dims=1)
-                scores[name].append(silhouette(vectors, labels))
+                scores[name].append(
+                    float(silhouette_score(vectors.double(), senses, metric="cosine"))
+                )
                 if word == self.word:
                     title = f"{name} (silhouette {100 * scores[name][-1]:.1f})"
                     clouds.append(Cloud(title, principal_components(vectors, 2).tolist(), senses))
@@ -78,41 +80,39 @@ class Clusters(ModelTask):
         return result
 
     def _poolings(self) -> dict[str, Tensor]:
-        builder, layers = self.builder, self.builder.model.layers
+        pipeline, layers = self.pipeline, self.pipeline.model.layers
         singles = {"first layer": 1, "middle layer": layers // 2, "final layer": -1}
         poolings = {name: single_layer(layer, layers) for name, layer in singles.items()}
         for name in ["sum-last4"] * (layers >= 4) + ["sp-wsd", "sp-usm"]:
-            poolings[name] = builder.weights("wsd", Profile(name))
-        if builder.stored:
-            poolings["table"] = builder.stored.table.weights
-        elif builder.profile.name != "auto":
-            poolings[builder.profile.name] = builder.weights("wsd")
+            poolings[name] = pipeline.layer_weights("wsd", Profile(name))
+        if pipeline.opened:
+            poolings["table"] = pipeline.opened.stored.table.weights
+        elif pipeline.profile.name != "auto":
+            poolings[pipeline.profile.name] = pipeline.layer_weights("wsd")
         return poolings
 
     def _compare_by_layer(self, marked: MarkedSentence, result: Result) -> None:
-        """With the centroids of the probe's corpus, of which the cache has every layer."""
-        builder, scanner = self.builder, self.builder.validation_scanner
-        inventory = scanner.inventory
-        corpus, lemma = builder.validation.corpus, normal_lemma(str(self.lemma or marked.word))
-        main, held_out = scanner.training(corpus)
+        """Plot a word's cosine with each of its senses in the probe's corpus, layer by layer."""
+        pipeline, prober = self.pipeline, self.pipeline.prober
+        inventory, corpus = prober.inventory, pipeline.validation.corpus
+        lemma = normal_lemma(str(self.lemma or marked.word))
+        main, held_out = Scanner(inventory, pipeline.cache).training(corpus)
         training = TrainingSet([main], [held_out])
         counts = training.counts()
-        keys = (inventory.keys[sense] for sense in inventory.candidates(lemma, self.pos))
-        ids = {key: inventory.ids[key] for key in keys if key in counts}
+        senses = inventory.candidates(lemma, self.pos)
+        ids = {inventory.keys[s]: s for s in senses if inventory.keys[s] in counts}
         if not ids:
             result.notes.append(
                 f"No plot of similarity by layer: {corpus.name} has no {self.pos} {lemma}. "
                 "Set task.sentence, task.lemma or task.pos."
             )
             return
-        layers = torch.eye(builder.model.layers)
-        senses, centroids, _ = training.centroids(builder.passes, ids, layers)
-        (batch,) = builder.passes.vectors(builder.scanner.as_given(marked))
+        sums = pipeline.store.sums(training, torch.eye(pipeline.model.layers))
+        (batch,) = pipeline.store.vectors(pipeline.scanner.as_given(marked))
         curves = {}
-        for sense, cosines in zip(
-            senses, cosine_similarity(centroids, batch.vectors, 2).T, strict=True
-        ):
-            key, gloss = inventory.keys[sense], inventory.gloss(inventory.synset_of[sense])
+        for key, sense in ids.items():
+            cosines = cosine_similarity(sums.vectors[:, sums.keys.index(key)], batch.vectors[:, 0])
+            gloss = inventory.gloss(inventory.synset_of[sense])
             curves[f"{key} (n = {counts[key]}): {gloss}"] = cosines.tolist()
-        title = f"“{marked.text}” in {builder.model.short_name}"
+        title = f"“{marked.text}” in {pipeline.model.short_name}"
         result.figures["similarity"] = similarity_by_layer(title, curves)

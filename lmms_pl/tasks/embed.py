@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from lmms_pl.building.reuse import card_of
+from lmms_pl.building.pipeline import Request
 from lmms_pl.errors import check_given
+from lmms_pl.opened_table import reference_to
 from lmms_pl.reporting.result import Cell, Result, Table, metric_key
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.stored import CONTENTS, StoredTable
-from lmms_pl.senses.table import SenseTable
+from lmms_pl.senses.table import SenseTable, as_table
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.outputs import check_output
 from lmms_pl.tasks.task import ModelTask
@@ -19,22 +20,19 @@ class Embed(ModelTask):
     output: Path
     private: bool = field(default=False, kw_only=True)  # a new table is for its owner alone
 
-    purpose = "wsd"
-
     def __post_init__(self) -> None:
         check_given(output=self.output)
 
     def make(self) -> tuple[SenseTable, dict[str, str]]:
         """The table, and the options behind it."""
-        if self.builder.stored is None:
-            self.builder.forecast(every_gloss=True)
-        return self.builder.table("wsd", calibrated=True), self.builder.made_with("wsd")
+        request = Request(calibrated=True)
+        return as_table(self.pipeline.fit(request)), self.pipeline.provenance(request).options
 
-    def evaluate(self) -> Result:
+    def perform(self) -> Result:
         output = user_path(self.output).resolve()
         check_output(output, CONTENTS)
         table, made_with = self.make()
-        stored = StoredTable(table, card_of(self.builder.model), made_with)
+        stored = StoredTable(table, reference_to(self.pipeline.encoder), made_with)
         check_output(output, CONTENTS)  # again, as that may have taken an hour
         replaced = ", in place of an earlier table" * any(output.glob("*"))
         stored.save(output, self.private)
@@ -48,4 +46,4 @@ class Embed(ModelTask):
         title = f"{total:,} {table.level} vectors of {width:,} dimensions"
         result.tables["origins"] = Table(title, ["origin", "vectors", "%"], rows)
         result.notes.append(f"Stored{replaced}. To use it: table={output}")
-        return result
+        return self._described(result, self.pipeline.provenance(Request()))

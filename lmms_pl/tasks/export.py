@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from lmms_pl.building.reuse import at_level
 from lmms_pl.errors import ConfigError, check_choice, check_given
 from lmms_pl.reporting.result import Result
 from lmms_pl.senses import exporting
@@ -57,7 +56,7 @@ class Export(Task):
         if output.is_file() and not is_stream(output) and not _is_word2vec(output):
             raise ConfigError(f"output={output} exists, and has no vectors. Name another file.")
         stored = StoredTable.open(user_path(self.table))
-        table = stored.table if self.level == "auto" else at_level(stored.table, self.level)
+        table = stored.table if self.level == "auto" else stored.table.at_level(self.level)
         with staged(output, self.private) as draft:
             _WRITERS[kind](table, draft)
 

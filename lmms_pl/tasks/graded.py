@@ -7,12 +7,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, cosine_similarity
 
-from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.encoding.vectors import Embedded
 from lmms_pl.errors import check_choice
 from lmms_pl.senses.matching import Matcher
-from lmms_pl.senses.table import SenseTable
-from lmms_pl.tasks.task import ModelTask
+from lmms_pl.senses.table import as_table
+from lmms_pl.tasks.benchmark import Benchmark, Trial
 
 
 class Similarity(NamedTuple):
@@ -22,7 +21,7 @@ class Similarity(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Graded(ModelTask):
+class Graded(Benchmark):
     """The mean of two cosines: between the words' vectors, and between their senses'.
 
     Args:
@@ -35,16 +34,17 @@ class Graded(ModelTask):
     senses: str = "match"
     encoding: str = "utf-8"
 
-    purpose = "wsd"
+    every_sense = True
 
     def __post_init__(self) -> None:
         check_choice("task.senses", self.senses, ("match", "disambiguate"))
 
-    def similarities(self, chunks: Chunks, table: SenseTable) -> tuple[Similarity, Similarity]:
-        """Of each two successive targets: the method's, and that of the words' vectors alone."""
+    def similarities(self, trial: Trial) -> tuple[Similarity, Similarity]:
+        """The similarity of each pair of targets: by the method, and by their vectors alone."""
+        table = as_table(trial.scorer)
         matcher = Matcher(table)
         pooled, rows = [], []
-        for batch in self.builder.passes.vectors(chunks):
+        for batch in trial.vectors:
             pooled.append(table.pool(batch.vectors))
             rows += self._rows(batch, matcher)
         contexts, senses = (

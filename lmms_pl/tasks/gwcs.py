@@ -7,18 +7,22 @@ from lmms_pl.metrics.correlation import harmonic_correlation, uncentred_pearson
 from lmms_pl.reporting.result import Cell, Result, Table
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tasks.benchmark import Trial
 from lmms_pl.tasks.graded import Graded
 
 
 class Gwcs(Graded):
     """Subtask 1 is the change in similarity from one context to the other; 2 is the similarity."""
 
-    def evaluate(self) -> Result:
+    def test_set(self) -> CoSimLex:
         path = self.data or fetch(SOURCES["cosimlex"]) / "cosimlex_en.csv"
         corpus = CoSimLex(path, self.encoding, group="task")
-        ratings, chunks = corpus.ratings(), self.builder.scanner.as_given(corpus)
-        table = self.builder.table("wsd")
-        similarities = self.similarities(chunks, table)
+        corpus.ratings()  # so that their faults show before anything is encoded
+        return corpus
+
+    def evaluate(self, trial: Trial) -> Result:
+        corpus, similarities = self.test_set(), self.similarities(trial)
+        ratings = corpus.ratings()
 
         result = Result()
         pairs = similarities[0].scores.view(-1, 2).tolist()
@@ -38,5 +42,5 @@ class Gwcs(Graded):
             second = result.score(harmonic_correlation(scores, gold), "gwcs", *key, "subtask2")
             rows.append([label, len(pairs), first, second])
         columns = ["similarity of", "pairs", "subtask 1", "subtask 2"]
-        result.tables["gwcs"] = Table(self.title("GWCS", table), columns, rows)
+        result.tables["gwcs"] = Table(f"GWCS {trial.setting}", columns, rows)
         return result

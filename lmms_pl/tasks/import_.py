@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from lmms_pl.building.reuse import at_level
+from lmms_pl.building.pipeline import Request
 from lmms_pl.errors import ConfigError, check_given
 from lmms_pl.reporting.result import Result
 from lmms_pl.senses.importing import import_vectors
@@ -28,31 +28,33 @@ class Import(Embed):
 
     def __post_init__(self) -> None:
         check_given(input=self.input, output=self.output)
-        if self.builder.table_folder is not None:
+        if self.pipeline.table is not None:
             raise ConfigError("task=import makes a new table: name it with output=, not table=.")
-        if self.builder.profile.name == "auto" and self.builder.profile.path is not None:
+        if self.pipeline.profile.name == "auto" and self.pipeline.profile.path is not None:
             raise ConfigError("profile.path is read only with profile=file: set that too.")
 
-    def evaluate(self) -> Result:
-        result, profile = super().evaluate(), self.builder.made_with("wsd")["profile"]
+    def perform(self) -> Result:
+        result = super().perform()
         result.notes.append(
-            f"The vectors are taken to be from {self.builder.model.name}, under the profile "
-            f"{profile}. If they are not, import them again with model= and profile=."
+            f"The vectors are taken to be from {self.pipeline.model.name}, under the profile "
+            f"{result.options['profile']}. If they are not, import them again with model= and "
+            "profile=."
         )
         return result
 
     def make(self) -> tuple[SenseTable, dict[str, str]]:
-        builder, inventory, path = self.builder, self.builder.inventory, user_path(self.input)
-        model, encoding = builder.model, Encoding(self.encoding, "task.encoding")
+        pipeline, inventory, path = self.pipeline, self.pipeline.inventory, user_path(self.input)
+        model, encoding = pipeline.model, Encoding(self.encoding, "task.encoding")
         found = import_vectors(path, inventory, model.dimension, model.short_name, encoding)
-        annotated = builder.annotated()
+        made = pipeline.provenance(Request())
+        annotated = made.annotated
         if found.level == "synset":
             annotated = inventory.synset_of[annotated].tolist()
         ids, origins = torch.arange(len(found.vectors)), found.origins(annotated)
-        weights = builder.weights("wsd")
+        weights = pipeline.layer_weights("wsd")
         table = SenseTable(inventory, ids, found.vectors, origins, weights, found.level)
-        if (found.level, builder.level) == ("synset", "synset-indirect"):
-            table = replace(table, level=builder.level)
-        elif builder.level != "auto":
-            table = at_level(table, builder.level)
-        return table, {"imported": path.name, "profile": builder.made_with("wsd")["profile"]}
+        if (found.level, pipeline.level) == ("synset", "synset-indirect"):
+            table = replace(table, level=pipeline.level)
+        elif pipeline.level != "auto":
+            table = table.at_level(pipeline.level)
+        return table, {"imported": path.name, "profile": made.options["profile"]}

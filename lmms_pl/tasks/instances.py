@@ -14,7 +14,7 @@ from lmms_pl.senses.voting import nearest_centroids, nearest_instances, sense_co
 Answers = list[list[str]]  # for each test instance a sense, or none if its word was not learned
 
 
-class Word(NamedTuple):
+class WordInstances(NamedTuple):
     training: list[int]
     test: list[int]
     labels: list[tuple[str, ...]]  # of its training instances
@@ -44,7 +44,7 @@ class Instances:
     def by_vote(self, neighbours: list[list[int]], k: int, capped: bool) -> Answers:
         """If `capped`, k is at most the count of the word's rarest sense."""
 
-        def answers(word: Word) -> Iterator[str]:
+        def answers(word: WordInstances) -> Iterator[str]:
             own_k = min(k, *sense_counts(word.labels).values()) if capped else k
             for place in word.test:
                 yield vote(self.training[n].keys for n in neighbours[place][:own_k])
@@ -59,7 +59,7 @@ class Instances:
     def by_frequency(self) -> Answers:
         return self._answers(lambda word: [vote(word.labels)] * len(word.test))
 
-    def _answers(self, of_word: Callable[[Word], Iterable[str]]) -> Answers:
+    def _answers(self, of_word: Callable[[WordInstances], Iterable[str]]) -> Answers:
         answers: Answers = [[] for _ in self.test]
         for word in self._words:
             for place, sense in zip(word.test, of_word(word), strict=True):
@@ -67,8 +67,8 @@ class Instances:
         return answers
 
     @cached_property
-    def _words(self) -> list[Word]:
-        words: dict[object, Word] = defaultdict(lambda: Word([], [], []))
+    def _words(self) -> list[WordInstances]:
+        words: dict[object, WordInstances] = defaultdict(lambda: WordInstances([], [], []))
         for place, target in enumerate(self.training):
             if target.keys:
                 word = words[target.lemma, self.same_pos and target.pos]

@@ -22,7 +22,7 @@ from lmms_pl.senses.profiles import Profile, last_four
 from lmms_pl.storage.records import SUFFIXES
 from lmms_pl.tasks.allwords import all_test_sets
 from lmms_pl.tasks.instances import Answers, Instances
-from lmms_pl.tasks.knn_reports import NEIGHBOURS_SHOWN, error_table, word_plot
+from lmms_pl.tasks.knn_reports import NEIGHBOURS_SHOWN, definitions_of, error_table, word_plot
 from lmms_pl.tasks.task import ModelTask
 
 
@@ -47,30 +47,30 @@ class Knn(ModelTask):
             check_choice(f"task.{option}", getattr(self, option), ("surface", "lemma"))
         for option in ("cap_k", "same_pos", "concat_last4"):
             check_flag(f"task.{option}", getattr(self, option))
-        if self.concat_last4 and self.builder.profile.name != "auto":
+        if self.concat_last4 and self.pipeline.profile.name != "auto":
             raise ConfigError("task.concat_last4 takes the place of a profile: set only one.")
-        if self.builder.corpus.with_semcor:
+        if self.pipeline.corpus.with_semcor:
             raise ConfigError("task=knn learns from one corpus: leave out corpus.with_semcor.")
 
     @property
     def ks(self) -> list[int]:
         return list(self.k) if isinstance(self.k, list | tuple) and self.k else [self.k]  # type: ignore[list-item]
 
-    def evaluate(self) -> Result:
-        builder = self.builder
-        corpora = builder.corpus, self._test_set()
+    def perform(self) -> Result:
+        pipeline = self.pipeline
+        corpora = pipeline.corpus, self._test_set()
         texts = [self._scanned(corpus, self.target, self.context) for corpus in corpora]
         training, test = (list(chunks.all_targets()) for chunks in texts)
-        if builder.corpus.has_semcor or not (self.data or builder.corpus.test_set()):
-            known = builder.inventory.ids  # other keys could only outvote the right answer
+        if pipeline.corpus.has_semcor or not (self.data or pipeline.corpus.test_set()):
+            known = pipeline.inventory.ids  # other keys could only outvote the right answer
             training = [t._replace(keys=tuple(k for k in t.keys if k in known)) for t in training]
         instances = Instances(training, test, self.same_pos)
         result = Result(notes=self._checked(instances, corpora))
-        word, (pooling, views) = self._word(instances), self._pooling()
+        word, (pooling, weights) = self._word(instances), self._pooling()
         result.options = self._options_of(pooling)
-        stored = [builder.passes.vectors(chunks) for chunks in texts]
+        stored = [pipeline.store.vectors(chunks) for chunks in texts]
 
-        learned, tested = (vectors.pooled(views) for vectors in stored)
+        learned, tested = (vectors.pooled(weights) for vectors in stored)
         neighbours = instances.neighbours(learned, tested, max(*self.ks, NEIGHBOURS_SHOWN))
         systems = {f"k {k}": instances.by_vote(neighbours, k, self.cap_k) for k in self.ks}
         systems["centroid"] = instances.by_centroid(learned, tested)
@@ -78,7 +78,9 @@ class Knn(ModelTask):
             keys = dict(zip((target.id for target in test), answers, strict=True))
             file = f"predictions/{name.replace(' ', '_')}.key.txt"
             result.files[file] = corpora[1].key_file(keys)
-        if figure := word_plot(builder, training, learned, word, pooling):
+        heading = f"“{word}” in {corpora[0].name}, by t-SNE: {pipeline.model.short_name}, {pooling}"
+        definitions = definitions_of(training, corpora[0], pipeline.inventory)
+        if figure := word_plot(heading, training, learned, word, definitions):
             result.figures["tsne"] = figure
         else:
             result.notes.append(f"No plot: no sense of {word} has three training instances.")
@@ -88,8 +90,8 @@ class Knn(ModelTask):
         systems["most frequent sense"] = instances.by_frequency()
         result.tables["knn"] = self._by_system(instances, systems, result)
         rows: list[list[Cell]] = []
-        for layer, view in enumerate(torch.eye(builder.model.layers)):
-            learned, tested = (vectors.pooled(view[None]) for vectors in stored)
+        for layer, alone in enumerate(torch.eye(pipeline.model.layers)):
+            learned, tested = (vectors.pooled(alone[None]) for vectors in stored)
             nearest = instances.neighbours(learned, tested, max(self.ks))
             f1 = {k: _f1(instances, instances.by_vote(nearest, k, self.cap_k)) for k in self.ks}
             cells = [result.score(f1[k], "knn", f"layer {layer}", f"k {k}", "f1") for k in f1]
@@ -105,7 +107,7 @@ class Knn(ModelTask):
         return result
 
     def _test_set(self) -> Corpus:
-        corpus = self.builder.corpus
+        corpus = self.pipeline.corpus
         if self.data is None:
             return replace(corpus.test_set() or all_test_sets(), lemmas=corpus.lemmas)
         if Path(str(self.data)).suffix.lower() in SUFFIXES:
@@ -116,8 +118,8 @@ class Knn(ModelTask):
         return kind(self.data, self.encoding, group="task", lemmas=corpus.lemmas)
 
     def _scanned(self, corpus: Corpus, target: str, context: str) -> Chunks:
-        reworded = Reworded(corpus, self.builder.inventory, target == "lemma", context == "lemma")
-        return self.builder.scanner.as_given(reworded)
+        reworded = Reworded(corpus, self.pipeline.inventory, target == "lemma", context == "lemma")
+        return self.pipeline.scanner.as_given(reworded)
 
     def _checked(self, instances: Instances, corpora: Sequence[Corpus]) -> list[str]:
         """Notes on the instances that are left out."""
@@ -150,17 +152,17 @@ class Knn(ModelTask):
         return word
 
     def _pooling(self) -> tuple[str, Tensor]:
-        """Its name, and the `[views, layers]` that it puts side by side."""
-        builder, profile = self.builder, self.builder.profile
+        """How layers are pooled: a name, and rows of layer weights whose vectors are joined."""
+        pipeline, profile = self.pipeline, self.pipeline.profile
         if self.concat_last4:
             return "last four layers concatenated", last_four(
-                "sum-last4", builder.model.layers
+                "sum-last4", pipeline.model.layers
             ).diag()[-4:]
-        if builder.stored:
-            return "the table's layer weights", builder.stored.table.weights[None]
+        if pipeline.opened:
+            return "the table's layer weights", pipeline.opened.stored.table.weights[None]
         if profile.name == "auto":
             profile = Profile("layer")
-        return profile.label, builder.weights("wsd", profile)[None]
+        return profile.label, pipeline.layer_weights("wsd", profile)[None]
 
     def _by_system(
         self, instances: Instances, systems: dict[str, Answers], result: Result
@@ -171,11 +173,11 @@ class Knn(ModelTask):
             by_pos = [result.score(_f1(instances, answers, p), "knn", name, p, "f1") for p in tags]
             rows.append([name, result.score(_f1(instances, answers), "knn", name, "f1"), *by_pos])
         options = ", ".join(f"{option} {value}" for option, value in result.options.items())
-        title = f"kNN with {self.builder.model.short_name}: {options}"
+        title = f"kNN with {self.pipeline.model.short_name}: {options}"
         return Table(title, ["classifier", "F1", *tags], rows)
 
     def _options_of(self, pooling: str) -> dict[str, str]:
-        options = {"corpus": self.builder.corpus.label, "pooling": pooling}
+        options = {"corpus": self.pipeline.corpus.label, "pooling": pooling}
         options |= {"target": self.target, "context": self.context}
         others = {name: getattr(self, name) for name in ("data", "cap_k", "same_pos")}
         return options | {name: str(value) for name, value in others.items() if value}

@@ -1,15 +1,16 @@
 """Looking into the kNN classifier: one word's instances by t-SNE, and the errors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from lmms_pl.building.builder import Builder
 from lmms_pl.corpora.chunks import Chunks
+from lmms_pl.corpora.corpus import Corpus
 from lmms_pl.corpora.sentence import Target
+from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.reporting.plots import sense_map
 from lmms_pl.reporting.result import Cell, Table
 from lmms_pl.senses.voting import sense_counts
@@ -19,8 +20,15 @@ NEIGHBOURS_SHOWN = 3
 _FEWEST_PLOTTED = 3
 
 
+def definitions_of(targets: list[Target], corpus: Corpus, inventory: Inventory) -> dict[str, str]:
+    """The definition of each of the targets' senses: the corpus's own, or else the inventory's."""
+    keys = {key for target in targets for key in target.keys if key in inventory.ids}
+    glosses = {key: inventory.gloss(inventory.synset_of[inventory.ids[key]]) for key in keys}
+    return glosses | corpus.definitions()
+
+
 def word_plot(
-    builder: Builder, targets: list[Target], vectors: Tensor, word: str, pooling: str
+    title: str, targets: list[Target], vectors: Tensor, word: str, definitions: dict[str, str]
 ) -> Figure | None:
     """The instances of each sense that has three or more. One with two senses shows as both."""
     counts = sense_counts([target.keys for target in targets if target.lemma == word])
@@ -33,15 +41,11 @@ def word_plot(
     tsne = TSNE(perplexity=perplexity, init="random", random_state=0)
     points = tsne.fit_transform(normalize(vectors[places]).numpy()).tolist()
 
-    inventory, definitions = builder.inventory, builder.corpus.definitions()
     groups = {}
     for sense in senses:
         definition = definitions.get(sense)
-        if definition is None and sense in inventory.ids:
-            definition = inventory.gloss(inventory.synset_of[inventory.ids[sense]])
         label = f"{sense} (n = {counts[sense]})" + (f": {definition}" if definition else "")
         groups[label] = [p for p, i in zip(points, places, strict=True) if sense in targets[i].keys]
-    title = f"“{word}” in {builder.corpus.name}, by t-SNE: {builder.model.short_name}, {pooling}"
     return sense_map(title, groups)
 
 
@@ -53,7 +57,7 @@ def error_table(
     neighbours: list[list[int]],
 ) -> Table:
     """Each wrong answer, with its nearest training sentences. `texts` are training and test."""
-    training, test = (list(_in_context(chunks)) for chunks in texts)
+    training, test = (list(chunks.contexts()) for chunks in texts)
     rows: list[list[Cell]] = []
     for target, text, answer, nearest in zip(
         instances.test, test, answers, neighbours, strict=True
@@ -67,12 +71,3 @@ def error_table(
     for number in range(1, NEIGHBOURS_SHOWN + 1):
         columns += [f"neighbour {number}", f"its senses {number}"]
     return Table(title, columns, rows, long=True)
-
-
-def _in_context(chunks: Chunks) -> Iterator[str]:
-    """Each target's sentence, with the target between asterisks."""
-    for chunk in range(len(chunks)):
-        for sentence in chunks.sentences(chunk):
-            words = sentence.words
-            for start, end, *_ in sentence.targets:
-                yield " ".join([*words[:start], f"*{' '.join(words[start:end])}*", *words[end:]])

@@ -2,7 +2,7 @@
 
 import torch
 
-from lmms_pl.building.probing import Curve
+from lmms_pl.building.probing import ProbeScores
 from lmms_pl.reporting.plots import layer_curves
 from lmms_pl.reporting.result import Cell, Result, Table, metric_key
 from lmms_pl.senses.profiles import (
@@ -11,24 +11,30 @@ from lmms_pl.senses.profiles import (
     best_layer,
     format_weights,
     last_four,
+    softmax_profile,
 )
 from lmms_pl.tasks.task import ModelTask
 
+# Those of the paper's Tables 4 and 6.
+_TESTED_TEMPERATURES = (0.002, 0.005, 0.01, 0.1, 1.0)
 
-class Probe(ModelTask):
-    def evaluate(self) -> Result:
-        prober, model = self.builder.prober, self.builder.model
-        curves = {kind: prober.curve(kind) for kind in TEMPERATURES}
+
+class ProbeTask(ModelTask):
+    def perform(self) -> Result:
+        prober, model = self.pipeline.prober, self.pipeline.model
+        curves = {kind: prober.run(kind) for kind in TEMPERATURES}
         layers = {kind: [100 * score for score in curve.scores] for kind, curve in curves.items()}
-        poolings = {kind: self._poolings(kind, curve) for kind, curve in curves.items()}
-        profiles = {kind: curves[kind].profiles[t] for kind, t in TEMPERATURES.items()}
+        compared = {kind: self._compare(kind, curve) for kind, curve in curves.items()}
+        profiles = {
+            kind: softmax_profile(curves[kind].scores, t) for kind, t in TEMPERATURES.items()
+        }
         weights = {kind: profile.tolist() for kind, profile in profiles.items()}
 
-        validation = self.builder.validation
+        validation = self.pipeline.validation
         result = Result(options={"corpus": validation.corpus.label})
         result.options |= {"validation": validation.data.name} if validation.data else {}
         for kind in curves:
-            scores = {f"layer {i}": f1 for i, f1 in enumerate(layers[kind])} | poolings[kind]
+            scores = {f"layer {i}": f1 for i, f1 in enumerate(layers[kind])} | compared[kind]
             result.metrics |= {metric_key("probe", kind, k, "f1"): f1 for k, f1 in scores.items()}
             result.layers |= {f"{kind}_f1": layers[kind], f"sp_{kind}_weight": weights[kind]}
             result.files[f"profiles/sp-{kind}.txt"] = format_weights(profiles[kind])
@@ -45,9 +51,9 @@ class Probe(ModelTask):
             rows,
         )
         result.tables["poolings"] = Table(
-            "Poolings",
+            "Profiles",
             ["pooling", "WSD F1", "USM F1"],
-            [[name, *(poolings[kind][name] for kind in curves)] for name in poolings["wsd"]],
+            [[name, *(compared[kind][name] for kind in curves)] for name in compared["wsd"]],
         )
         result.figures["layers"] = layer_curves(
             title,
@@ -56,11 +62,11 @@ class Probe(ModelTask):
         )
         return result
 
-    def _poolings(self, kind: str, curve: Curve) -> dict[str, float]:
-        """The F1 of each pooling, in percent."""
+    def _compare(self, kind: str, curve: ProbeScores) -> dict[str, float]:
+        """The F1 under each of several profiles, in percent."""
         layers = len(curve.scores)
-        views = {name: last_four(name, layers) for name in CONVENTIONAL if layers >= 4}
-        views["best layer"] = best_layer(curve.scores)
-        views |= {f"t={temperature:g}": row for temperature, row in curve.profiles.items()}
-        scores = self.builder.prober.compare(kind, torch.stack(list(views.values())))
-        return {name: 100 * score for name, score in zip(views, scores, strict=True)}
+        weights = {name: last_four(name, layers) for name in CONVENTIONAL if layers >= 4}
+        weights["best layer"] = best_layer(curve.scores)
+        weights |= {f"t={t:g}": softmax_profile(curve.scores, t) for t in _TESTED_TEMPERATURES}
+        scores = self.pipeline.prober.run(kind, torch.stack(list(weights.values()))).scores
+        return {name: 100 * score for name, score in zip(weights, scores, strict=True)}

@@ -10,18 +10,21 @@ from lmms_pl.metrics.correlation import spearman
 from lmms_pl.reporting.result import Cell, Result, Table
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tasks.benchmark import Trial
 from lmms_pl.tasks.graded import Graded
 
 
 class Scws(Graded):
-    def evaluate(self) -> Result:
+    def test_set(self) -> ScwsPairs:
         path = self.data or fetch(SOURCES["scws"]) / "ratings.txt"
         corpus = ScwsPairs(path, self.encoding, group="task")
-        ratings, chunks = torch.tensor(corpus.ratings()), self.builder.scanner.as_given(corpus)
-        table = self.builder.table("wsd")
-        similarities = self.similarities(chunks, table)
+        corpus.ratings()  # so that their faults show before anything is encoded
+        return corpus
 
-        tags = [target.pos for target in chunks.all_targets()]
+    def evaluate(self, trial: Trial) -> Result:
+        ratings, similarities = torch.tensor(self.test_set().ratings()), self.similarities(trial)
+
+        tags = [target.pos for target in trial.targets]
         pairs = [set(pair) for pair in zip(tags[::2], tags[1::2], strict=True)]
         subsets = {"all": list(range(len(pairs)))} | {
             "-".join(kind): [place for place, pair in enumerate(pairs) if pair == set(kind)]
@@ -39,6 +42,6 @@ class Scws(Graded):
             ]
             rows.append([name, len(kept), *cells])
         columns = ["Spearman on", "pairs", *(similarity.label for similarity in similarities)]
-        title = self.title("SCWS", table)
+        title = f"SCWS {trial.setting}"
         result.tables["scws"] = Table(title, columns, [row for row in rows if row[1]])
         return result

@@ -7,13 +7,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from lmms_pl.building.pipeline import Request
 from lmms_pl.corpora.sid import RatedPair, read_semeval2017, read_sid
 from lmms_pl.errors import DataError, check_count
 from lmms_pl.metrics.correlation import pearson, spearman
 from lmms_pl.reporting.result import Cell, Result, Table
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.reduction import singular_axes
-from lmms_pl.senses.table import BLOCK_ROWS, SenseTable
+from lmms_pl.senses.table import BLOCK_ROWS, SenseTable, as_table
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.sources import SOURCES
@@ -34,18 +35,18 @@ class Sid(ModelTask):
     dimensions: int | None = 300
     encoding: str = "utf-8"
 
-    purpose = "usm"
-
     def __post_init__(self) -> None:
         if self.dimensions is not None:
             check_count("task.dimensions", self.dimensions)
 
-    def evaluate(self) -> Result:
-        listed = self._read()
-        table = self.builder.table("usm", synsets=True)
+    def perform(self) -> Result:
+        listed, request = self._read(), Request("usm", synsets=True)
+        table, made = as_table(self.pipeline.fit(request)), self.pipeline.provenance(request)
         pairs = self._covered(listed, table)
         scores, ratings = self._scores(pairs, table), torch.tensor([p.rating for p in pairs])
-        annotated = self._annotated(table)
+        # Not by the table's origins, since vectors from glosses alone do not tell.
+        synsets = torch.from_numpy(table.inventory.synset_of[made.annotated])
+        annotated = torch.isin(table.ids, synsets)
         subsets = {
             "all": torch.ones(len(pairs), dtype=torch.bool),
             "polarized": (ratings <= 1) | (ratings >= 3),
@@ -62,15 +63,15 @@ class Sid(ModelTask):
                 for measure in (pearson, spearman)
             ]
             rows.append([name, int(kept.sum()), *cells])
-        title = self.title("SID" if self.data else "SID's stand-in", table)
+        title = ("SID " if self.data else "SID's stand-in ") + self._setting(made, table)
         result.tables["sid"] = Table(title, ["subset", "pairs", "Pearson", "Spearman"], rows)
-        return result
+        return self._described(result, made)
 
     def _read(self) -> list[RatedPair]:
         if self.data:
             encoding = Encoding(self.encoding, "task.encoding")
-            return read_sid(user_path(self.data), self.builder.inventory, encoding)
-        return read_semeval2017(fetch(SOURCES["semeval2017"]), self.builder.inventory)
+            return read_sid(user_path(self.data), self.pipeline.inventory, encoding)
+        return read_semeval2017(fetch(SOURCES["semeval2017"]), self.pipeline.inventory)
 
     def _covered(self, listed: list[RatedPair], table: SenseTable) -> list[RatedPair]:
         """The pairs that have a synset with a vector on each side."""
@@ -81,11 +82,6 @@ class Sid(ModelTask):
             raise DataError(f"None of the {len(listed):,} pairs has synset vectors on both sides.")
         return pairs
 
-    def _annotated(self, table: SenseTable) -> Tensor:
-        """Not by the table's origins, since vectors from glosses alone do not tell."""
-        synsets = table.inventory.synset_of[self.builder.annotated()]
-        return torch.isin(table.ids, torch.from_numpy(synsets))
-
     def _note(self, share: str) -> str:
         if self.data:
             return f"Scored the {share} that have synset vectors on both sides."
@@ -95,7 +91,7 @@ class Sid(ModelTask):
         )
 
     def _scores(self, pairs: list[RatedPair], table: SenseTable) -> Tensor:
-        """The table is whole, so a synset's id is its row."""
+        """The best cosine of each pair. The table is whole, so a synset's id is its row."""
         axes = torch.eye(table.vectors.shape[1])
         if self.dimensions is not None:
             axes = singular_axes(

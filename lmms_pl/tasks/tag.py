@@ -11,14 +11,14 @@ from itertools import tee
 from pathlib import Path
 from typing import TextIO, cast
 
-from lmms_pl.callbacks.progress import Meter
+from lmms_pl.building.pipeline import Request
 from lmms_pl.errors import ConfigError, DataError, check_choice
 from lmms_pl.inventory.keys import listed_lemmas
+from lmms_pl.meter import Meter
 from lmms_pl.reporting.result import Result
 from lmms_pl.storage.files import staged
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.outputs import any_private, check_output, check_spares
-from lmms_pl.tagging.analysis import pipeline
 from lmms_pl.tagging.annotator import BATCH_CHARACTERS, Annotator
 from lmms_pl.tagging.documents import Documents
 from lmms_pl.tagging.output import WRITERS, Tagged
@@ -45,9 +45,7 @@ class Tag(ModelTask):
     lemmas: Collection[str] | None = None
     private: bool = False
 
-    purpose = "wsd"
-
-    def evaluate(self) -> Result:
+    def perform(self) -> Result:
         source, output = _file(self.input), _file(self.output)
         kind = self._format(output)
         documents = Documents(source, self.column, self.encoding)
@@ -58,10 +56,10 @@ class Tag(ModelTask):
         characters = sum(len(d.text) for d in documents) if documents.rereadable else None
         if characters == 0:
             raise DataError(f"{source} has no text.")
-        pipeline()
+        annotator, counts = Annotator(self.pipeline, listed_lemmas(self.lemmas)), Counter[str]()
+        _ = annotator.language.version  # a missing analyser, too
 
-        annotator, counts = Annotator(self.builder, listed_lemmas(self.lemmas)), Counter[str]()
-        finder, table = annotator.finder, annotator.table.covering([])
+        scorer = annotator.scorer
         meter = Meter("Tagging", characters) if output and characters else None
         with _opened(output, kind, self.private or any_private(documents.files)) as file:
             WRITERS[kind](self._tagged(documents, annotator, counts, meter), file)
@@ -70,12 +68,12 @@ class Tag(ModelTask):
             {f"tag/{name}": counts[name] for name in ("documents", "words")}, aside=True
         )
         result.notes.append(
-            f"Words with a sense from {finder.inventory.name}: {counts['words']:,}. "
+            f"Words with a sense from {annotator.inventory.name}: {counts['words']:,}. "
             f"Documents: {counts['documents']:,}." + f" They are in {output}." * bool(output)
         )
-        if table.temperature is None:
+        if scorer.temperature is None:
             result.notes.append("The table is not calibrated, so its confidences are rough.")
-        return result
+        return self._described(result, self.pipeline.provenance(Request()))
 
     def _format(self, output: Path | None) -> str:
         kind = self.format or (_FORMATS.get(output.suffix.lower()) if output else "console")

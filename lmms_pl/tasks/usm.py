@@ -9,29 +9,31 @@ from lmms_pl.inventory.keys import PARTS_OF_SPEECH
 from lmms_pl.metrics.ranking import RankScores
 from lmms_pl.reporting.result import Cell, Result, Table
 from lmms_pl.senses.matching import Match, Matcher
+from lmms_pl.senses.table import as_table
 from lmms_pl.tasks.allwords import AllWords
+from lmms_pl.tasks.benchmark import Trial
 
 
 class Usm(AllWords):
     purpose = "usm"
+    every_sense = True
 
-    def evaluate(self) -> Result:
-        chunks, ids = self.test_set(), self.builder.inventory.ids
-        table = self.builder.table("usm", for_validation=self.on_validation)
+    def evaluate(self, trial: Trial) -> Result:
+        table, ids = as_table(trial.scorer), trial.inventory.ids
         matcher = Matcher(table)
         matches: list[Match] = []
-        for batch, states, _ in self.builder.passes.vectors(chunks):
+        for batch, states in trial.vectors:
             gold = [table.rows([ids[key] for key in t.keys if key in ids]) for t in batch]
             matches += matcher.match(states, gold)
 
-        targets, labels = list(chunks.all_targets()), table.labels
-        sets = self.sets(chunks, targets)
+        targets, labels = trial.targets, table.labels
+        sets = self.sets(trial)
         result = self.with_predictions(sets, targets, [[labels[match.row]] for match in matches])
         if self.on_validation and table.level != "sensekey":
             rows = {t.id: table.rows([ids[key] for key in t.keys]) for t in targets}
             synsets = {name: [labels[row] for row in own] for name, own in rows.items()}
             result.files["validation.gold.key.txt"] = format_keys(synsets)
-        if not chunks.counts:
+        if not any(target.keys for target in targets):
             return result
         ranks = torch.tensor([match.rank or torch.inf for match in matches])
 
@@ -46,8 +48,11 @@ class Usm(AllWords):
             of = {pos: [p for p in places if targets[p].pos == pos] for pos in PARTS_OF_SPEECH}
             by_pos: list[list[Cell]] = [[pos, *scores(of[pos], name, pos)] for pos in of if of[pos]]
 
+        found = "".join("+" if match.rank == 1 else "-" for match in matches)
+        result.keep_outcomes(found, trial.vectors.text.fingerprint, "usm", name, "f1")
+
         columns = ["instances", "F1", "P@5", "MRR"]
-        result.tables["usm"] = Table(self.title("USM", table), ["test set", *columns], by_set)
+        result.tables["usm"] = Table(f"USM {trial.setting}", ["test set", *columns], by_set)
         result.tables["usm_by_pos"] = Table(
             f"By part of speech, on {name}", ["part of speech", *columns], by_pos
         )

@@ -5,30 +5,25 @@ from collections.abc import Collection, Sequence
 import torch
 from torchmetrics.functional.classification import binary_calibration_error
 
-from lmms_pl.corpora.sentence import Target
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH
 from lmms_pl.metrics.f1 import SenseF1
+from lmms_pl.metrics.significance import f1_interval, outcomes
 from lmms_pl.reporting.result import Cell, Result, Table
 from lmms_pl.tasks.allwords import AllWords
-from lmms_pl.tasks.candidates import disambiguate
+from lmms_pl.tasks.benchmark import Trial
 
 _CONFIDENCE_BINS = 10
 
 
 class Wsd(AllWords):
-    purpose = "wsd"
+    calibrated = True
 
-    def evaluate(self) -> Result:
-        chunks, inventory = self.test_set(), self.builder.inventory
-        targets = list(chunks.all_targets())
-        found = disambiguate(
-            self.builder, chunks, for_validation=self.on_validation, calibrated=True
-        )
-        chosen = [[] if sense is None else [inventory.keys[sense]] for sense in found.senses]
-        first = [[inventory.keys[sense] for sense in word[:1]] for word in found.candidates]
+    def evaluate(self, trial: Trial) -> Result:
+        inventory, targets, sets = trial.inventory, trial.targets, self.sets(trial)
+        chosen = [[] if sense is None else [inventory.keys[sense]] for sense in trial.answers]
+        first = [[inventory.keys[sense] for sense in word[:1]] for word in trial.candidates]
 
-        sets = self.sets(chunks, targets)
-        labels = [[] if sense is None else [inventory.label(sense)] for sense in found.senses]
+        labels = [[] if sense is None else [inventory.label(sense)] for sense in trial.answers]
         result = self.with_predictions(sets, targets, labels)
         if unanswered := [t for t, keys in zip(targets, chosen, strict=True) if not keys]:
             result.notes.append(
@@ -36,8 +31,9 @@ class Wsd(AllWords):
                 f"{unanswered[0].id} ({unanswered[0].lemma}): {inventory.name} "
                 "lacks the lemma in that part of speech."
             )
-        if not chunks.counts:
+        if not any(target.keys for target in targets):
             return result
+        found = outcomes(chosen, (target.keys for target in targets))
 
         def scores(places: Collection[int], *name: str) -> list[Cell]:
             cells: list[Cell] = [len(places)]
@@ -46,29 +42,38 @@ class Wsd(AllWords):
                 cells.append(result.score(float(f1) if places else None, "wsd", *name, measure))
             return cells
 
+        def interval(places: Collection[int], name: str) -> Cell:
+            if not places:
+                return None
+            low, high = f1_interval("".join(found[place] for place in places))
+            ends = (
+                result.score(low, "wsd", name, "f1_low"),
+                result.score(high, "wsd", name, "f1_high"),
+            )
+            return "{:.1f}\u2013{:.1f}".format(*ends)
+
         def calibration_error(places: Collection[int], name: str) -> list[Cell]:
-            if not found.confidences:
+            if not trial.confidences:
                 return []
-            pairs = [
-                (found.confidences[p], a in targets[p].keys) for p in places for a in chosen[p]
-            ]
+            pairs = [(trial.confidences[p], found[p] == "+") for p in places if chosen[p]]
             return [result.score(_calibration_error(pairs), "wsd", name, "ece")]
 
         parts = {pos: {p for p, t in enumerate(targets) if t.pos == pos} for pos in PARTS_OF_SPEECH}
-        parts |= self._rare(targets, found.candidates)
+        parts |= _rare(trial)
         by_set: list[list[Cell]] = []
         for name, instances in sets.items():
             places = instances.values()
             by_part = {part: scores(parts[part].intersection(places), name, part) for part in parts}
+            count, f1, baseline = scores(places, name)
             by_pos = [by_part[pos][1] for pos in PARTS_OF_SPEECH]
-            by_set.append([name, *scores(places, name), *by_pos, *calibration_error(places, name)])
+            by_set.append([name, count, f1, interval(places, name), baseline, *by_pos])
+            by_set[-1] += calibration_error(places, name)
+        result.keep_outcomes(found, trial.vectors.text.fingerprint, "wsd", name, "f1")
 
+        headings = ["test set", "size", "F1", "95 %", "first sense", *PARTS_OF_SPEECH]
+        headings += ["ECE"] if trial.confidences else []
+        result.tables["wsd"] = Table(f"WSD {trial.setting}", headings, by_set)
         columns = ["instances", "F1", "first sense"]
-        result.tables["wsd"] = Table(
-            self.title("WSD", found.table),
-            ["test set", *columns, *PARTS_OF_SPEECH, *["ECE"] * bool(found.confidences)],
-            by_set,
-        )
         rows: list[list[Cell]] = [[part, *cells] for part, cells in by_part.items() if cells[0]]
         result.tables["wsd_by_pos"] = Table(
             f"By part of speech, on {name}",
@@ -78,25 +83,50 @@ class Wsd(AllWords):
         if rare := [row for row in rows if row[0] not in PARTS_OF_SPEECH]:
             title = f"Where frequency misleads, on {name}"
             result.tables["wsd_by_frequency"] = Table(title, ["gold", *columns], rare)
+        result.tables["errors"] = errors = _errors(trial, found)
+        result.notes.append(f"errors.csv has the {len(errors.rows):,} errors.")
         return result
 
-    def _rare(
-        self, targets: Sequence[Target], candidates: Sequence[Sequence[int]]
-    ) -> dict[str, set[int]]:
-        """The places of the targets on which a bias toward frequent senses shows."""
-        keys = self.builder.inventory.keys
-        seen = {keys[sense] for sense in self.builder.annotated(self.on_validation)}
-        senses = [[keys[sense] for sense in word] for word in candidates]
-        cases = [(p, senses[p], t.keys) for p, t in enumerate(targets) if senses[p] and t.keys]
-        return {
-            "not first sense": {p for p, word, gold in cases if word[0] not in gold},
-            "unseen sense": {p for p, _, gold in cases if seen.isdisjoint(gold)},
-            "unseen word": {p for p, word, _ in cases if seen.isdisjoint(word)},
-        }
+
+def _rare(trial: Trial) -> dict[str, set[int]]:
+    """The places of the targets on which a bias toward frequent senses shows."""
+    keys = trial.inventory.keys
+    seen = {keys[sense] for sense in trial.annotated}
+    senses = [[keys[sense] for sense in word] for word in trial.candidates]
+    cases = [(p, senses[p], t.keys) for p, t in enumerate(trial.targets) if senses[p] and t.keys]
+    return {
+        "not first sense": {p for p, word, gold in cases if word[0] not in gold},
+        "unseen sense": {p for p, _, gold in cases if seen.isdisjoint(gold)},
+        "unseen word": {p for p, word, _ in cases if seen.isdisjoint(word)},
+    }
+
+
+def _errors(trial: Trial, found: str) -> Table:
+    """Each instance that is wrong or unanswered, with its sentence and both glosses."""
+    inventory = trial.inventory
+
+    def described(keys: Sequence[str]) -> list[Cell]:
+        senses = [inventory.ids[key] for key in keys if key in inventory.ids]
+        labels = [inventory.label(inventory.ids[k]) if k in inventory.ids else k for k in keys]
+        return [
+            " | ".join(labels),
+            " | ".join(inventory.gloss(inventory.synset_of[s]) for s in senses),
+        ]
+
+    rows: list[list[Cell]] = []
+    for place, sentence in enumerate(trial.vectors.text.contexts()):
+        if found[place] != "+":
+            target, sense = trial.targets[place], trial.answers[place]
+            answer = described([] if sense is None else [inventory.keys[sense]])
+            rows.append([target.id, target.lemma, sentence, *described(target.keys), *answer])
+            if trial.confidences:
+                rows[-1].append(round(trial.confidences[place], 4))
+    columns = ["id", "word", "sentence", "gold", "gold gloss", "answer", "answer gloss"]
+    return Table("Errors", columns + (["confidence"] if trial.confidences else []), rows, long=True)
 
 
 def _calibration_error(answers: Sequence[tuple[float, bool]]) -> float | None:
-    """From each answer's confidence, and whether it is right."""
+    """The expected calibration error, given each answer's confidence and whether it is right."""
     if not answers:
         return None
     confidences, right = map(torch.tensor, zip(*answers, strict=True))

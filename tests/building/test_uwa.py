@@ -7,9 +7,10 @@ from lmms_pl.corpora.uwa import SemCorUwa
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.profiles import Profile
 from lmms_pl.storage.cache import Cache
+from tests.conftest import table_of
 from tests.miniature.corpora import TRAINING, write_raganato
 
-LIMIT = "lmms_pl.building.builder.PER_LAYER_SENSES"
+LIMIT = "lmms_pl.building.store.PER_LAYER_SENSES"
 
 
 @pytest.fixture(autouse=True)
@@ -21,14 +22,14 @@ def uwa(own_data):
 
 @pytest.mark.parametrize("profile", ["sp-usm", "sum-last4", "layer"])
 @pytest.mark.parametrize("level", ["sensekey", "synset"])
-def test_pooled_sums_give_the_table_that_layers_do(make_builder, monkeypatch, profile, level):
+def test_pooled_sums_give_the_table_that_layers_do(make_pipeline, monkeypatch, profile, level):
     options = {"corpus": SemCorUwa(), "profile": Profile(profile), "method": Lmms(glosses="none")}
-    by_layer = make_builder(level=level, **options).table("wsd")
+    by_layer = table_of(make_pipeline(level=level, **options))
     assert not list(Cache().root.glob("*/pooled-sums"))
     monkeypatch.setattr(LIMIT, 5)
-    builder = make_builder(level=level, **options)
-    torch.testing.assert_close(builder.table("wsd").vectors, by_layer.vectors)
-    assert len(builder.training().pooled) == 2
+    pipeline = make_pipeline(level=level, **options)
+    torch.testing.assert_close(table_of(pipeline).vectors, by_layer.vectors)
+    assert list(Cache().root.glob("*/pooled-sums/*/*/sums.safetensors"))
 
 
 def test_one_pass_serves_the_usual_profiles_and_reuses_the_probe(lmms, monkeypatch):

@@ -51,7 +51,7 @@ def test_help_lists_every_choice_and_its_options(option, lmms):
 def test_housekeeping_tasks_log_nothing_unless_asked():
     assert composed().logger._target_.endswith("Wandb")
     for task in ("task=score", "task=fetch", "task=export", "task=import", "task=tag"):
-        assert composed(task).logger._target_.endswith("NoLogger")
+        assert composed(task).logger._target_.endswith(".Logger")
         assert composed(task, "logger=csv").logger._target_.endswith("Csv")
 
 
@@ -108,6 +108,9 @@ def test_the_quickstart_needs_only_wordnet_and_semcor(lmms, own_data):
         ("task=knn task.word=bnak", "Did you mean bank?"),
         ("task=knn task.concat_last4=true profile=sp-wsd", "set only one"),
         ("trainer.precision=16", "not one of auto, 32, bf16"),
+        ("+trainer.profilr=simple", "Did you mean profiler?"),
+        ("+trainer.limit_predict_batches=1", "half a pass in the cache"),
+        ("method._target_=absent.Method", "Cannot import _target_ absent.Method"),
         ("trainer.devices=0", "above zero"),
         ("trainer.num_nodes=2", "started by torchrun"),
         ("model.name=./absent", "is not a folder"),
@@ -158,6 +161,15 @@ def test_a_real_process_prints_results_and_no_library_noise(tiny_bert, tmp_path)
         command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True
     )
     assert done.stdout.lstrip().startswith("WSD with tiny-bert")
-    ours = ("Indexing", "Reading", "Encoding", "Probing", "Results are in", "W&B is offline")
+    ours = (
+        "Building",
+        "At this rate",
+        "Indexing",
+        "Reading",
+        "Encoding",
+        "Probing",
+        "Results are in",
+        "W&B is offline",
+    )
     assert [line for line in done.stderr.splitlines() if not line.startswith(ours)] == []
     assert done.stderr.count("wandb sync") == 1

@@ -18,6 +18,7 @@ from lmms_pl.reporting.report import page
 from lmms_pl.reporting.result import Result
 from lmms_pl.reporting.runs import Run
 from lmms_pl.storage.folders import config_folder
+from tests.conftest import FIXTURES
 from tests.miniature.models import write_model
 from tests.offline_wandb import read_run
 
@@ -31,8 +32,9 @@ def fresh_wandb():
 
 
 def rows(html, kind):
+    """Each row's cells, by their columns."""
     found = lxml.html.fromstring(html).xpath(f"//table[@class='{kind}']/tbody/tr")
-    return [[cell.text_content() for cell in row] for row in found]
+    return [{cell.get("data-column"): cell.text_content() for cell in row} for row in found]
 
 
 def test_the_papers_fourteen_models_with_one_broken(lmms, tmp_path, monkeypatch):
@@ -61,11 +63,11 @@ def test_the_papers_fourteen_models_with_one_broken(lmms, tmp_path, monkeypatch)
     assert runs[0].config["model"]["name"] == names[0]
 
     report = (outcome.folder / "report.html").read_text()
-    assert [row[0] for row in rows(report, "failures")] == ["6"]
+    assert [row["job"] for row in rows(report, "failures")] == ["6"]
     assert len(rows(report, "heat")) == len(rows(report, "results")) == 2 * 13
     layers = [f"{outcome.jobs[0][f'probe/wsd/layer_{layer}/f1']:.1f}" for layer in range(5)]
-    assert rows(report, "heat")[0][:7] == ["bert-base-cased", "MASC", *layers]
-    assert rows(report, "results")[0][4] == "72.5"
+    assert [*rows(report, "heat")[0].values()][:7] == ["bert-base-cased", "MASC", *layers]
+    assert rows(report, "results")[0]["paper"] == "72.5"
 
     (tmp_path / "kept").rename(weights)
     again = lmms("experiment=paper-layers", "task=probe", default_model=False)
@@ -74,7 +76,7 @@ def test_the_papers_fourteen_models_with_one_broken(lmms, tmp_path, monkeypatch)
 
 
 class Failing:
-    def __init__(self, sources):
+    def __init__(self, sources, model):
         self.how = sources
 
     def run(self):
@@ -85,6 +87,7 @@ class Failing:
         return Result({"process": os.getpid()})
 
 
+@pytest.mark.worker
 def test_a_sweep_outlives_running_out_of_memory_and_frees_it(lmms):
     task = "task=fetch", f"task._target_={__name__}.Failing"
     outcome = lmms(*task, "task.sources=well,killed,fine,full,good", "--multirun")
@@ -116,7 +119,7 @@ def test_every_metric_of_the_dashboard_is_logged(lmms):
     runs = [read_run(outcome.folder / str(job)) for job in range(7)]
     assert named - {key for run in runs for row in run.history for key in row} == set()
 
-    *layers, last = runs[1].history
+    *layers, last = [row for row in runs[1].history if "pass/progress" not in row]
     assert runs[1].axes["layer/*"] == "layer/depth"
     assert [row["layer/depth"] for row in layers] == [0, 0.25, 0.5, 0.75, 1]
     assert sum(row["layer/weight"] for row in layers) == pytest.approx(1)
@@ -160,8 +163,13 @@ def test_a_report_of_any_folder(lmms, tmp_path):
     assert lmms("task=report", f"input={tmp_path}/all").status == 0
     html = (tmp_path / "all/report.html").read_text()
     (result,) = rows(html, "results")
-    assert result[:4] == ["1", "tiny-bert", "wsd/ALL/f1", f"{good.metrics['wsd/ALL/f1']:.1f}"]
-    causes = [row[2] for row in rows(html, "failures")]
+    assert [*result.values()][:4] == [
+        "1",
+        "tiny-bert",
+        "wsd/ALL/f1",
+        f"{good.metrics['wsd/ALL/f1']:.1f}",
+    ]
+    causes = [row["cause"] for row in rows(html, "failures")]
     assert causes[0] == "<script>.data.xml does not exist."
     assert "cannot be read" in causes[1]
     assert html.count("<script>") == 1
@@ -173,8 +181,38 @@ def test_a_published_figure_stands_only_beside_the_papers_options(tmp_path):
     options = {"method": "lmms-sp", "profile": "sp-wsd", "glosses": "none", "corpus": "SemCor"}
     run = Run(tmp_path, "wsd", "FacebookAI/roberta-base", [], error=None, options=options)
     run = replace(run, metrics={"wsd/ALL/f1": 73.0, "wsd/senseval2/f1": 75.0})
-    assert [row[3:7] for row in rows(page("", [run]), "results")] == [
-        ["73.0", "73.6", "-0.6", "Table 5"]
+    (row,) = rows(page("", [run]), "results")  # with no column that would be empty
+    assert [*row.items()][3:] == [
+        ("score", "73.0"),
+        ("paper", "73.6"),
+        ("difference", "-0.6"),
+        ("source", "Table 5"),
     ]
     for other in ({"glosses": "average"}, {"method": "smoothed"}, {"level": "synset"}):
         assert published(replace(run, options=options | other), "wsd/ALL/f1") is None
+
+
+def test_the_report_says_which_differences_are_significant(tmp_path):
+    def run(name, right, test_set="ALL"):
+        outcomes = {"wsd/ALL/f1": [test_set, "+" * right + "-" * (100 - right)]}
+        metrics = {"wsd/ALL/f1": right}
+        return Run(tmp_path / name, "wsd", name, [], error=None, metrics=metrics, outcomes=outcomes)
+
+    runs = [run("close", 77), run("best", 80), run("far", 60), run("elsewhere", 90, "other")]
+    found = rows(page("", runs), "differences")
+    assert [(row["model"], row["which is"], row["significantly above ranks"]) for row in found] == [
+        ("best", "best", "3"),
+        ("close", "not significant (p = 0.250)", "3"),
+        ("far", "significant (p < 0.001)", ""),
+    ]
+
+
+def test_a_sweeps_report_compares_its_jobs_and_reads_the_first_releases_runs(lmms):
+    outcome = lmms("--multirun", "method.glosses=none,only")
+    shutil.copytree(FIXTURES / "released/run", outcome.folder / "earlier")
+    lmms("task=report", f"input={outcome.folder}")
+    report = (outcome.folder / "report.html").read_text()
+    assert sorted(row["job"] for row in rows(report, "differences")) == ["0", "1"]
+    intervals = [row["95 % interval"] for row in rows(report, "results")]
+    assert intervals[0].startswith(f"{outcome.jobs[0]['wsd/ALL/f1_low']:.1f}")
+    assert intervals[2] == ""

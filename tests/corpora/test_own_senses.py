@@ -8,6 +8,7 @@ import torch
 from torch.nn.functional import normalize
 
 from lmms_pl import ConfigError, DataError
+from lmms_pl.building.pipeline import Request
 from lmms_pl.corpora.labels import Labels
 from lmms_pl.corpora.own import OwnCorpus
 from lmms_pl.inventory.glossary import Glossary
@@ -17,6 +18,7 @@ from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.smoothed import Smoothed
 from lmms_pl.senses.stored import StoredTable
 from lmms_pl.storage.cache import Cache
+from tests.conftest import table_of
 from tests.miniature.own import CORPUS, GLOSSARY, as_jsonl, write
 from tests.miniature.wordnet import key, offset
 
@@ -127,37 +129,38 @@ def test_a_fault_in_a_glossary_is_named(tmp_path, rows, message):
 
 
 @pytest.mark.parametrize("method", [Lmms(), Smoothed()])
-def test_a_glossary_needs_no_examples(make_builder, tmp_path, method):
+def test_a_glossary_needs_no_examples(make_pipeline, tmp_path, method):
     source = Glossary(write(tmp_path / "terms.csv", GLOSSARY))
-    table = make_builder(source=source, method=method).table("wsd")
+    table = table_of(make_pipeline(source=source, method=method))
     assert Origin.ANNOTATED not in table.origins
     torch.testing.assert_close(table.vectors.float().norm(dim=1), torch.ones(8), atol=1e-2, rtol=0)
     assert len(table.vectors.unique(dim=0)) == 8
 
 
 @pytest.mark.parametrize("method", [Lmms(), Smoothed()])
-def test_a_label_with_no_definition_is_its_centroid(make_builder, tmp_path, method):
+def test_a_label_with_no_definition_is_its_centroid(make_pipeline, tmp_path, method):
     corpus = OwnCorpus(write(tmp_path / "own.csv", CORPUS))
-    builder = make_builder(corpus=corpus, method=method)
-    table, chunks = builder.table("wsd"), builder.scanner.test(corpus)
-    ((found, states, _),) = builder.passes.vectors(chunks)
+    pipeline = make_pipeline(corpus=corpus, method=method)
+    table, chunks = table_of(pipeline), pipeline.scanner.test(corpus)
+    ((found, states),) = pipeline.store.vectors(chunks)
     money = table.queries(states)[[target.keys == ("money",) for target in found]].mean(dim=0)
-    row = table.unit_vectors([builder.inventory.ids["money"]])[0]
+    row = table.unit_vectors([pipeline.inventory.ids["money"]])[0]
     torch.testing.assert_close(row, normalize(money, dim=0), atol=2e-3, rtol=0)
 
 
-def test_semcor_joins_only_wordnets_senses(make_builder, tmp_path):
+def test_semcor_joins_only_wordnets_senses(make_pipeline, tmp_path):
     path = write(
         tmp_path / "own.csv", "text,target,sense\nMy hamster sleeps,hamster,hamster.n.01\n"
     )
-    alone, both = (
-        make_builder(corpus=OwnCorpus(path, with_semcor=added)).training().counts()
-        for added in (False, True)
-    )
-    assert both == alone + make_builder().training().counts()
-    assert alone == {key("hamster"): 1}
+
+    def annotated(**options):
+        pipeline = make_pipeline(**options)
+        return {pipeline.inventory.keys[s] for s in pipeline.provenance(Request()).annotated}
+
+    alone, both = (annotated(corpus=OwnCorpus(path, with_semcor=added)) for added in (False, True))
+    assert (alone, both) == ({key("hamster")}, alone | annotated())
     with pytest.raises(ConfigError, match="only to WordNet's senses"):
-        make_builder(corpus=OwnCorpus(write(path, CORPUS), with_semcor=True)).training()
+        annotated(corpus=OwnCorpus(write(path, CORPUS), with_semcor=True))
 
 
 def test_a_table_of_your_own_is_stored_and_scored(lmms, tmp_path):

@@ -5,12 +5,12 @@ import shutil
 import pytest
 import torch
 
-from lmms_pl.building.scanning import Scanner
-from lmms_pl.building.training import TrainingSet
+from lmms_pl.building.store import TrainingSet
 from lmms_pl.corpora.coarsewsd import CoarseWsd
 from lmms_pl.corpora.cosimlex import CoSimLex
 from lmms_pl.corpora.masc import Masc
 from lmms_pl.corpora.raganato import Raganato
+from lmms_pl.corpora.scanning import Scanner
 from lmms_pl.corpora.scws import ScwsPairs
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.corpora.senseval import Senseval2, Senseval3
@@ -69,7 +69,7 @@ def test_semcor_has_the_standard_annotations(scanner):
     assert len(TrainingSet(split).counts()) == 33_362
 
 
-def test_restricted_masc_is_near_the_papers_14645_annotations(scanner):
+def test_restricted_masc_has_15547_annotations_to_the_papers_14645(scanner):
     need("semcor"), need("masc")
     assert sum(scanner.restricted(Masc(), scanner.training(SemCor())).targets) == 15_547
 
@@ -105,6 +105,6 @@ def test_score_agrees_with_the_official_scorer(lmms, system, f1):
 def test_the_authors_scores_give_their_weights(kind):
     lines = need(f"published/nlm_single_layer_val_{kind}_f1.txt").read_text().splitlines()
     (row,) = (line.split()[1:] for line in lines if line.startswith("bert-large-cased "))
-    ours = Profile(f"sp-{kind}").weights(25, kind, lambda _: [float(f1) / 100 for f1 in row])
+    ours = Profile(f"sp-{kind}").weights(25, [float(f1) / 100 for f1 in row])
     theirs = read_weights(need(f"published/lmms-sp-{kind}.bert-large-cased.weights.txt"), 25)
     torch.testing.assert_close(ours, theirs, atol=6e-6, rtol=0)  # theirs have five decimals

@@ -8,18 +8,18 @@ import pytest
 import torch
 
 from lmms_pl import ConfigError
-from lmms_pl.building.passes import Passes
 from lmms_pl.corpora.chunks import write_chunks
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.encoding.alignment import Aligner, Window, overlapping_spans
 from lmms_pl.encoding.batching import group_by_length
-from lmms_pl.encoding.datamodule import Shard
-from lmms_pl.encoding.encoder import Encoder
-from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.int8 import Int8Linear, quantised
 from lmms_pl.encoding.model import Model
+from lmms_pl.encoding.network import Network
+from lmms_pl.lightning.datamodule import Shard
+from lmms_pl.lightning.runner import Runner
 from lmms_pl.storage.cache import Cache
 from tests import reference
+from tests.conftest import store_of, sums_of
 from tests.miniature.models import LIMIT
 
 
@@ -28,21 +28,23 @@ def chunks(tmp_path):
     return write_chunks(SemCor(), tmp_path / "chunks", "SemCor", chunk_words=200)
 
 
-def passes(folder, accelerator="cpu", precision=32):
-    hardware = Hardware(accelerator, precision=precision, batch_subwords=400)
-    return Passes(Model(folder), hardware, Cache())
+def small_batches(folder, accelerator="cpu", precision=32):
+    return store_of(folder, None, accelerator, precision, batch_subwords=400)
 
 
 def test_kernel_caches_are_small_unless_the_user_has_sized_them(tiny_bert, monkeypatch):
     monkeypatch.delenv("LRU_CACHE_CAPACITY", raising=False)
     monkeypatch.setenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "500")
-    Encoder(Model(tiny_bert), torch.bfloat16)
+    Network(Model(tiny_bert), torch.bfloat16)
     assert os.environ["LRU_CACHE_CAPACITY"] == "64"
     assert os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"] == "500"
 
 
 def test_bf16_weights_still_accumulate_in_float32(tiny_bert, chunks):
-    exact, fast = passes(tiny_bert).sums(chunks), passes(tiny_bert, precision="bf16").sums(chunks)
+    exact, fast = (
+        sums_of(small_batches(tiny_bert), chunks),
+        sums_of(small_batches(tiny_bert, precision="bf16"), chunks),
+    )
     assert fast.dtype == torch.float32
     assert not fast.equal(exact)
     assert not fast.equal(fast.bfloat16().float())
@@ -52,13 +54,13 @@ def test_bf16_weights_still_accumulate_in_float32(tiny_bert, chunks):
 def test_sums_equal_the_reference(tiny_bert, chunks, accelerator):
     centroids = reference.centroids(tiny_bert, SemCor())
     expected = torch.stack([centroids[key] * n for key, n in chunks.counts.items()], dim=1)
-    found = passes(tiny_bert, accelerator=accelerator).sums(chunks)
+    found = sums_of(small_batches(tiny_bert, accelerator=accelerator), chunks)
     torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-4)
 
 
 def fail_past(monkeypatch, windows, error=torch.OutOfMemoryError):
     """Returns the size of each batch that was tried."""
-    tried, states = [], Encoder._hidden_states
+    tried, states = [], Network._hidden_states
 
     def limited(encoder, inputs):
         tried.append(len(inputs.ids))
@@ -66,7 +68,7 @@ def fail_past(monkeypatch, windows, error=torch.OutOfMemoryError):
             raise error
         return states(encoder, inputs)
 
-    monkeypatch.setattr(Encoder, "_hidden_states", limited)
+    monkeypatch.setattr(Network, "_hidden_states", limited)
     return tried
 
 
@@ -76,25 +78,30 @@ def fail_past(monkeypatch, windows, error=torch.OutOfMemoryError):
 def test_a_batch_that_runs_out_of_memory_is_split_and_counted_once(
     tiny_bert, chunks, monkeypatch, tmp_path, error
 ):
-    whole, split = passes(tiny_bert), replace(passes(tiny_bert), cache=Cache(tmp_path / "split"))
-    expected = whole.sums(chunks)
+    whole, split = (
+        small_batches(tiny_bert),
+        replace(small_batches(tiny_bert), cache=Cache(tmp_path / "split")),
+    )
+    expected = sums_of(whole, chunks)
     tried = fail_past(monkeypatch, 2, error)
-    torch.testing.assert_close(split.sums(chunks), expected, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(sums_of(split, chunks), expected, atol=1e-4, rtol=1e-4)
     assert max(tried) > 4
-    assert split.subwords == whole.subwords
+    assert split.encoder.subwords == whole.encoder.subwords
 
 
 def test_one_window_that_runs_out_of_memory_fails_the_pass(tiny_bert, chunks, monkeypatch):
     fail_past(monkeypatch, windows=0)
     with pytest.raises(torch.OutOfMemoryError):
-        passes(tiny_bert).sums(chunks)
+        sums_of(small_batches(tiny_bert), chunks)
 
 
 @pytest.mark.cuda
 def test_sums_on_the_host_equal_those_on_the_gpu(tiny_bert, chunks, monkeypatch, tmp_path):
-    expected = passes(tiny_bert, "cuda").sums(chunks)
-    monkeypatch.setattr("lmms_pl.encoding.modules.place_for", lambda *_: torch.device("cpu"))
-    found = replace(passes(tiny_bert, "cuda"), cache=Cache(tmp_path / "host")).sums(chunks)
+    expected = sums_of(small_batches(tiny_bert, "cuda"), chunks)
+    monkeypatch.setattr("lmms_pl.lightning.accumulator.place_for", lambda *_: torch.device("cpu"))
+    found = sums_of(
+        replace(small_batches(tiny_bert, "cuda"), cache=Cache(tmp_path / "host")), chunks
+    )
     torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-4)
 
 
@@ -112,17 +119,17 @@ def test_int8_never_overflows_and_keeps_rows_apart():
 def test_int8_is_refused_where_it_would_be_slower(monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
     with pytest.raises(ConfigError, match="for a CPU with bf16"):
-        Hardware("cpu", precision="int8")
+        Runner("cpu", precision="int8")
 
 
 def test_lightning_does_not_swallow_sigterm_during_a_pass(tiny_bert, chunks, monkeypatch):
     handlers = set()
     monkeypatch.setattr(
-        "lmms_pl.callbacks.progress.ProgressBar.on_predict_batch_end",
+        "lmms_pl.lightning.progress.ProgressBar.on_predict_batch_end",
         lambda *_: handlers.add(signal.getsignal(signal.SIGTERM)),
     )
     before = signal.getsignal(signal.SIGTERM)
-    passes(tiny_bert).sums(chunks)
+    sums_of(small_batches(tiny_bert), chunks)
     assert handlers == {before}
 
 
@@ -137,10 +144,10 @@ def test_windows_own_each_position_once_with_context(room):
             assert min(length, owned.stop + room // 4) <= seen.stop <= length
 
 
-def test_batches_are_sorted_and_fit_the_budget():
+def test_batches_are_sorted_and_fit_max_tokens():
     draw = random.Random(0)
     lengths = [draw.randint(3, 60) for _ in range(500)] + [700]
-    groups = group_by_length([Window([0] * length, []) for length in lengths], budget=512)
+    groups = group_by_length([Window([0] * length, []) for length in lengths], max_tokens=512)
     alone, *others = [[len(window.ids) for window in group] for group in groups]
     assert alone == [700]
     assert sorted(n for group in others for n in group) == sorted(lengths[:-1])
@@ -159,7 +166,11 @@ def test_shards_cover_each_target_once(tiny_bert, chunks, ranks):
     seen = [(b.chunk, t) for shard in shards for b in shard for t in b.inputs.targets.tolist()]
     assert sorted(seen) == [(chunk, t) for chunk, n in enumerate(chunks.targets) for t in range(n)]
     for shard in filter(None, shards):
-        assert sum(batch.progress for batch in shard) == pytest.approx(1)
+        assert (
+            [batch.progress for batch in shard if batch.progress >= 1]
+            == [shard[-1].progress]
+            == [1]
+        )
 
 
 @pytest.mark.parametrize(
@@ -172,12 +183,12 @@ def test_shards_cover_each_target_once(tiny_bert, chunks, ranks):
 )
 def test_auto_precision_follows_the_processor(monkeypatch, features, dtype):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
-    assert Hardware("cpu").dtype == dtype
-    assert Hardware("cpu", precision=32).dtype == torch.float32
+    assert Runner("cpu").dtype == dtype
+    assert Runner("cpu", precision=32).dtype == torch.float32
 
 
 def test_more_devices_than_there_are_is_refused(monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr("lmms_pl.encoding.devices._fault_of", lambda kind: None)
     with pytest.raises(ConfigError, match="this machine has 1"):
-        Hardware(devices=2)
+        Runner(devices=2)

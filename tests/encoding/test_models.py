@@ -11,18 +11,18 @@ from omegaconf import OmegaConf
 from safetensors.torch import load_file, save_file
 
 from lmms_pl import ConfigError, DataError, DownloadError
-from lmms_pl.building.passes import Passes
 from lmms_pl.corpora.chunks import write_chunks
 from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.encoding.alignment import Aligner, Share, Window, overlapping_spans
 from lmms_pl.encoding.batching import collate
-from lmms_pl.encoding.encoder import Encoder
-from lmms_pl.encoding.hardware import Hardware
 from lmms_pl.encoding.model import Model
 from lmms_pl.encoding.names import HUB_IDS
+from lmms_pl.encoding.network import Network
+from lmms_pl.lightning.runner import Runner
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.folders import config_folder
 from tests import reference
+from tests.conftest import store_of
 from tests.miniature.models import FAMILIES, LIMIT, SHAPE, WORDS, word_pieces, write_model
 
 SENTENCES = [
@@ -39,17 +39,18 @@ def family(request, tmp_path_factory):
 
 
 @pytest.fixture
-def encode(tmp_path_factory):
+def encode():
     """`[layers, words, dimension]`, and then a vector for each sentence as one span."""
 
-    def vectors(model, sentences, budget=4096, precision=32):
+    def vectors(model, sentences, max_tokens=4096, precision=32):
         spans = [[(i, i + 1) for i in range(len(s))] + [(0, len(s))] for s in sentences]
         pairs = zip(sentences, spans, strict=True)
         text = [Sentence("d", 0, words, [Target(*span) for span in own]) for words, own in pairs]
-        folder = tmp_path_factory.mktemp("encoded")
-        hardware = Hardware("cpu", precision=precision, batch_subwords=budget)
-        stored = Passes(model, hardware, Cache(folder)).vectors(write_chunks(text, folder, "text"))
-        return torch.cat([batch.vectors for batch in stored], dim=1)
+        return (
+            Runner("cpu", precision=precision, batch_subwords=max_tokens)
+            .encoder(model)
+            .encode(text)
+        )
 
     return vectors
 
@@ -64,10 +65,10 @@ def test_every_model_file_has_its_family_here():
     assert families - set(FAMILIES) == {"transformer"}  # it needs transformers 4.57
 
 
-@pytest.mark.parametrize("budget", [1, 4096], ids=["alone", "in a padded batch"])
-def test_each_word_gets_its_own_subwords_and_no_others(family, encode, budget):
+@pytest.mark.parametrize("max_tokens", [1, 4096], ids=["alone", "in a padded batch"])
+def test_each_word_gets_its_own_subwords_and_no_others(family, encode, max_tokens):
     expected = torch.cat([with_mean(reference.word_vectors(family, s)) for s in SENTENCES], dim=1)
-    found = encode(Model(family), SENTENCES, budget)
+    found = encode(Model(family), SENTENCES, max_tokens)
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
 
 
@@ -88,11 +89,11 @@ def test_past_the_length_limit_each_subword_gets_the_vector_from_its_window(fami
 
 def test_words_after_the_last_target_are_skipped_only_where_they_cannot_matter(family, tmp_path):
     words = SENTENCES[0]
-    passes = Passes(Model(family), Hardware("cpu", precision=32), Cache(tmp_path))
-    (batch,) = passes.vectors(write_chunks([Sentence("d", 0, words, [Target(1, 2)])], tmp_path, ""))
+    store = store_of(family, Cache(tmp_path))
+    (batch,) = store.vectors(write_chunks([Sentence("d", 0, words, [Target(1, 2)])], tmp_path, ""))
     expected = reference.word_vectors(family, words)[:, 1:2]
     torch.testing.assert_close(batch.vectors, expected, atol=1e-4, rtol=1e-4)
-    skipped = passes.subwords < sum(map(len, reference.subwords(family, words)))
+    skipped = store.encoder.subwords < sum(map(len, reference.subwords(family, words)))
     assert skipped == family.name.startswith(("gpt", "ctrl"))
 
 
@@ -108,7 +109,8 @@ def test_bf16_is_near_float32(family, encode):
 
 def test_int8_is_near_float32(family, encode, monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
-    exact, fast = (encode(Model(family), SENTENCES, precision=kind) for kind in (32, "int8"))
+    exact, rounded, fast = (encode(Model(family), SENTENCES, 4096, p) for p in (32, "bf16", "int8"))
+    assert fast.equal(rounded) == family.name.startswith("gpt")  # whose layers are not `Linear`
     assert torch.cosine_similarity(fast, exact, dim=2).mean() > 0.98
 
 
@@ -143,7 +145,7 @@ def test_a_model_that_cannot_serve_is_refused(encode, tmp_path, kind, sizes, mes
 
 
 def test_only_a_model_that_reads_padding_gives_up_batches(family):
-    encoder = Encoder(Model(family), torch.float32)
+    encoder = Network(Model(family), torch.float32)
     encoder(collate([Window([5, 6], [Share(0, 0, 1.0)])], padding=0))
     assert encoder.reads_padding == family.name.startswith("convbert")
 

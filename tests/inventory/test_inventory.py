@@ -88,5 +88,5 @@ def test_indexing_deletes_no_file_that_is_still_open(monkeypatch):
 
     monkeypatch.setattr(shutil, "rmtree", watched)
     assert WordNet().load(Cache()).keys
-    assert WordNet().network(Cache()).examples
+    assert WordNet().relations(Cache()).examples
     assert still_open == []

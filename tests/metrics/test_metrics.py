@@ -8,7 +8,7 @@ from sklearn import decomposition, metrics
 
 from lmms_pl.metrics.correlation import harmonic_correlation, pearson, spearman, uncentred_pearson
 from lmms_pl.metrics.ranking import RankScores
-from lmms_pl.metrics.silhouette import silhouette
+from lmms_pl.metrics.significance import f1_interval, paired_p
 from lmms_pl.senses.reduction import principal_components, singular_axes
 
 
@@ -52,11 +52,24 @@ def test_rank_scores(random):
     )
 
 
-def test_silhouette(random):
-    labels = np.array([3] * 10 + [7] * 6 + [8] * 4 + [1])
-    vectors = random.normal(size=(9, 5))[labels] + random.normal(size=(21, 5))
-    expected = metrics.silhouette_score(vectors, labels, metric="cosine")
-    assert silhouette(torch.tensor(vectors), torch.tensor(labels)) == pytest.approx(expected)
+def test_the_interval_is_that_of_resampling_the_instances(random):
+    found = np.array(list("+" * 300 + "-" * 150 + "?" * 50))
+
+    def f1(sample):
+        return 2 * (sample == 0).sum() / ((sample != 2).sum() + len(sample))
+
+    codes = np.unique(found, return_inverse=True)[1]
+    expected = stats.bootstrap([codes], f1, method="percentile", vectorized=False, rng=random)
+    assert f1_interval("".join(found)) == pytest.approx(expected.confidence_interval, abs=0.004)
+    assert f1_interval("+++") == (1, 1)
+
+
+def test_the_paired_test_counts_only_disagreements():
+    assert paired_p("+" * 9 + "-", "-" * 9 + "+") == pytest.approx(2 * 11 / 2**10)
+    assert paired_p("+-" * 500 + "+" * 9 + "-", "+-" * 500 + "-" * 9 + "+") == pytest.approx(
+        22 / 1024
+    )
+    assert paired_p("+-?", "+?-") == 1
 
 
 def test_truncated_svd_and_pca(random):

@@ -5,11 +5,12 @@ from types import SimpleNamespace
 import pytest
 import wandb
 
-from lmms_pl.callbacks import progress
+from lmms_pl import meter
 from lmms_pl.reporting import console
 from lmms_pl.reporting.loggers import Wandb
 from lmms_pl.reporting.result import Result, Table
 from lmms_pl.reporting.runs import Run
+from tests.offline_wandb import read_run
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +20,7 @@ def fresh_wandb():
     wandb.teardown()
 
 
+@pytest.mark.worker
 def test_without_a_login_each_job_is_its_own_offline_run(lmms, monkeypatch, tmp_path):
     monkeypatch.delenv("WANDB_MODE")
     monkeypatch.setenv("NETRC", str(tmp_path / "no netrc"))
@@ -30,6 +32,9 @@ def test_without_a_login_each_job_is_its_own_offline_run(lmms, monkeypatch, tmp_
     assert b"wsd/ALL/f1" in logged
     assert b"wsd tiny-bert" in logged
     assert b"probe/wsd" not in logged
+    history = read_run(outcome.folder / "0").history
+    assert history[0]["pass/subwords_per_second"] > 0  # before any result
+    assert history[0]["pass/progress"] > 0
     (table,) = probe.glob("files/media/table/tables/layers*.json")
     assert len(json.loads(table.read_text())["data"]) == 5
     assert len(list(probe.glob("files/media/images/figures/*.png"))) == 1
@@ -57,7 +62,9 @@ def test_a_login_means_online_while_the_server_answers(
     monkeypatch.delenv("WANDB_MODE")
     monkeypatch.setattr(wandb, "login", lambda prompt, verify: not prompt)
     monkeypatch.setattr(wandb, "init", init)
-    logger.record(Run(tmp_path, "score", None, []), {}, Result({"score/f1": 1.0}))
+    logger.start(run := Run(tmp_path, "score", None, []), {})
+    logger.record(run, Result({"score/f1": 1.0}))
+    logger.close(failed=False)
     assert tried == modes
 
 
@@ -76,13 +83,12 @@ def test_names_stay_text_on_the_console(capsys):
 
 def test_a_log_file_gets_lines_with_the_time_left(monkeypatch, capsys):
     clock = SimpleNamespace(now=0)
-    monkeypatch.setattr(progress, "monotonic", lambda: clock.now)
+    monkeypatch.setattr(meter, "monotonic", lambda: clock.now)
     monkeypatch.setattr("rich.console.monotonic", lambda: clock.now)
-    bar, trainer = progress.ProgressBar("Encoding"), SimpleNamespace(is_global_zero=True)
-    bar.on_predict_start(trainer, None)
+    bar = meter.Meter("Encoding", total=16)
     for clock.now in range(10, 161, 10):
-        bar.on_predict_batch_end(trainer, None, None, SimpleNamespace(progress=1 / 16))
-    bar.on_predict_end(trainer, None)
+        bar.advance(1)
+    bar.finish()
     assert capsys.readouterr().err.splitlines()[1:] == [
         "Encoding: 56%, 0:01:10 left",
         "Encoding: done in 0:02:40",

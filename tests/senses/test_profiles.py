@@ -25,7 +25,10 @@ def peaked(kind, temperature):
     ],
 )
 def test_profiles_from_a_probe(profile, purpose, expected):
-    assert profile.weights(5, purpose, SCORES.get).tolist() == pytest.approx(expected, abs=1e-7)
+    profile = profile.settle(purpose)
+    assert profile.weights(5, SCORES[profile.probe(purpose)]).tolist() == pytest.approx(
+        expected, abs=1e-7
+    )
 
 
 @pytest.mark.parametrize(
@@ -39,7 +42,8 @@ def test_profiles_from_a_probe(profile, purpose, expected):
     ],
 )
 def test_fixed_profiles_need_no_probe(profile, expected):
-    assert profile.weights(5, "wsd", scores=None).tolist() == pytest.approx(expected)
+    assert profile.probe("wsd") is None
+    assert profile.weights(5).tolist() == pytest.approx(expected)
 
 
 def test_only_auto_takes_the_methods_choice():
@@ -49,13 +53,13 @@ def test_only_auto_takes_the_methods_choice():
 
 def test_a_shallow_model_has_no_last_four():
     with pytest.raises(ConfigError, match="needs four layers"):
-        Profile("sum-last4").weights(3, "wsd", scores=None)
+        Profile("sum-last4").weights(3)
 
 
 @pytest.mark.parametrize("text", ["0.5\n0.25\n0\n", "\ufeff0.5 \r\n\r\n2.5E-1\r\n0"])
 def test_a_file_lists_the_last_layer_first(tmp_path, text):
     (tmp_path / "w").write_bytes(text.encode())
-    assert Profile("file", path=tmp_path / "w").weights(3, "wsd", None).tolist() == [0, 0.25, 0.5]
+    assert Profile("file", path=tmp_path / "w").weights(3).tolist() == [0, 0.25, 0.5]
 
 
 def test_written_weights_read_back_exactly(tmp_path):
@@ -81,8 +85,8 @@ def test_bad_weights_are_refused(tmp_path, content, message):
         read_weights(tmp_path / "w", 3)
 
 
-def test_stored_views_serve_themselves_but_not_a_near_profile():
-    views = torch.tensor([peaked("wsd", t) for t in (0.005, 0.0051, 0.02)])
-    for weights in views:
-        torch.testing.assert_close(express(weights, views) @ views, weights)
-    assert express(torch.tensor(peaked("wsd", 0.01)), views) is None
+def test_stored_weights_serve_themselves_but_not_a_near_profile():
+    stored = torch.tensor([peaked("wsd", t) for t in (0.005, 0.0051, 0.02)])
+    for weights in stored:
+        torch.testing.assert_close(express(weights, stored) @ stored, weights)
+    assert express(torch.tensor(peaked("wsd", 0.01)), stored) is None

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 import torch
@@ -8,6 +7,7 @@ from torch.nn.functional import normalize
 from lmms_pl.senses.centroids import Centroids
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.matching import Matcher
+from lmms_pl.senses.method import Features, Glosses
 from lmms_pl.senses.propagation import Origin, propagate
 from lmms_pl.senses.table import Affine, SenseTable
 from tests.miniature.wordnet import key
@@ -26,7 +26,7 @@ ANNOTATED = {
 def centroids(inventory):
     known = dict(sorted((inventory.ids[name], vector) for name, vector in ANNOTATED.items()))
     return Centroids(
-        torch.tensor(list(known)), torch.tensor([list(known.values())]), torch.ones(len(known))
+        torch.tensor(list(known)), torch.tensor(list(known.values())), torch.ones(len(known))
     )
 
 
@@ -44,7 +44,7 @@ def centroids(inventory):
 def test_propagation(inventory, centroids, sense, vector, origin):
     everything = torch.arange(len(inventory.keys)).flip(0)
     for wanted in (torch.tensor([inventory.ids[sense]]), everything):
-        vectors, origins = propagate(inventory, centroids.senses, centroids.vectors[0], wanted)
+        vectors, origins = propagate(inventory, centroids.senses, centroids.vectors, wanted)
         row = wanted.tolist().index(inventory.ids[sense])
         assert (vectors[row].tolist(), origins[row]) == (vector, origin)
 
@@ -59,13 +59,13 @@ def test_propagation(inventory, centroids, sense, vector, origin):
     ],
 )
 def test_merging_glosses(inventory, centroids, glosses, shore, stew, origins):
-    evidence = SimpleNamespace(inventory=inventory)
-    if glosses != "only":
-        evidence.centroids = lambda views: centroids
-    if glosses != "none":
-        evidence.glosses = lambda senses, weights: torch.tensor([[30.0, 40.0]] * 2)
+    method, vectors = Lmms(glosses=glosses), torch.tensor([[30.0, 40.0]] * 2)
     senses = torch.tensor([inventory.ids[key("shore")], inventory.ids[key("stew")]])
-    table = Lmms(glosses=glosses).prepare(evidence, torch.ones(1))(senses)
+    needs = method.needs(inventory)
+    assert (needs.centroids, needs.glosses) == (glosses != "only", glosses != "none")
+    table = method.fit(
+        Features(inventory, torch.ones(1), senses, centroids, Glosses(vectors, None))
+    )
     torch.testing.assert_close(table.vectors, normalize(torch.tensor([shore, stew]).float()))
     assert table.origins.tolist() == origins
 

@@ -11,10 +11,12 @@ from lmms_pl.corpora.glosses import gloss_sentences
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.senses.profiles import Profile
 from lmms_pl.senses.propagation import Origin
-from lmms_pl.senses.smoothed import Constants, Smoothed
+from lmms_pl.senses.smoothed import Smoothed
+from lmms_pl.senses.smoothing_maps import Constants
 from lmms_pl.senses.stored import StoredTable
 from lmms_pl.tasks.allwords import all_test_sets
 from tests import reference
+from tests.conftest import table_of
 from tests.miniature.corpora import TRAINING, write_raganato
 from tests.miniature.wordnet import key
 
@@ -22,10 +24,10 @@ WEIGHTS = torch.tensor([0.0, 1, 1, 1, 1])
 
 
 @pytest.fixture
-def build(make_builder):
+def build(make_pipeline):
     def table(senses=None, for_validation=False, **options):
-        builder = make_builder(method=Smoothed(**options), profile=Profile("sum-last4"))
-        return builder.table("wsd", senses, for_validation=for_validation)
+        pipeline = make_pipeline(method=Smoothed(**options), profile=Profile("sum-last4"))
+        return table_of(pipeline, senses, for_validation=for_validation)
 
     return table
 
@@ -69,7 +71,8 @@ def test_whitening_is_by_the_scatter_within_senses(build, tiny_bert):
 
 def test_a_sense_has_one_vector_whichever_others_are_wanted(build, monkeypatch):
     whole = build()
-    monkeypatch.setattr("lmms_pl.senses.smoothed.BLOCK_ROWS", 2)
+    for module in ("smoothed", "smoothing_maps"):
+        monkeypatch.setattr(f"lmms_pl.senses.{module}.BLOCK_ROWS", 2)
     part = build([1, 2, 9, 15, 20])
     torch.testing.assert_close(part.vectors, whole.vectors[part.ids], atol=2e-3, rtol=0)
     assert part.prior.tolist() == whole.prior[part.ids].tolist()
@@ -102,29 +105,29 @@ def test_held_out_documents_teach_nothing_when_they_are_scored(build, inventory)
     assert build(for_validation=True).origins[stew] == Origin.PREDICTED
 
 
-def test_the_temperature_is_the_likeliest_on_held_out_text(make_builder, inventory, monkeypatch):
+def test_the_temperature_is_the_likeliest_on_held_out_text(make_pipeline, inventory, monkeypatch):
     seen = []
     monkeypatch.setattr(
-        "lmms_pl.building.calibration.fit_temperature", lambda *given: seen.append(given) or 0.25
+        "lmms_pl.building.fitting.fit_temperature", lambda *given: seen.append(given) or 0.25
     )
-    builder = make_builder(method=Smoothed())
-    assert [builder.table("wsd", [0], calibrated=True).temperature for _ in "12"] == [0.25] * 2
+    pipeline = make_pipeline(method=Smoothed())
+    assert [table_of(pipeline, [0], calibrated=True).temperature for _ in "12"] == [0.25] * 2
     ((scores, gold),) = seen  # the second came from the cache
-    ((targets, states, _),) = builder.passes.vectors(builder.prober.test)
+    ((targets, states),) = pipeline.store.vectors(pipeline.prober.test)
     words = [inventory.candidates(target.lemma, target.pos) for target in targets]
     ambiguous = torch.tensor([len(word) > 1 for word in words])
-    expected = builder.table("wsd", for_validation=True).scores(states, words)
+    expected = table_of(pipeline, for_validation=True).scores(states, words)
     torch.testing.assert_close(scores[ambiguous], expected[ambiguous], atol=2e-3, rtol=0)
     right = [(t.keys, word, row) for t, word, row in zip(targets, words, gold, strict=True)]
     assert all((inventory.keys[w[r.byte().argmax()]],) == k for k, w, r in right if len(w) > 1)
 
 
-def test_the_calibration_error_is_that_of_the_tables_probabilities(lmms, make_builder, tmp_path):
+def test_the_calibration_error_is_that_of_the_tables_probabilities(lmms, make_pipeline, tmp_path):
     lmms("task=embed", f"output={tmp_path}/table")
     stored = StoredTable.open(tmp_path / "table")
     assert stored.made_with["method"] == "smoothed"
-    table, builder = stored.table, make_builder()
-    ((targets, states, _),) = builder.passes.vectors(builder.scanner.test(all_test_sets()))
+    table, pipeline = stored.table, make_pipeline()
+    ((targets, states),) = pipeline.store.vectors(pipeline.scanner.test(all_test_sets()))
     words = [table.inventory.candidates(target.lemma, target.pos) for target in targets]
     probabilities = table.probabilities(states, words)
     torch.testing.assert_close(probabilities.sum(dim=1), torch.ones(len(words)))
@@ -174,8 +177,8 @@ def test_one_annotation_is_enough_to_answer(lmms, tmp_path, sentence, examples):
     assert math.isfinite(outcome.metrics["wsd/ALL/ece"])
 
 
-def test_some_lemmas_learn_only_their_own_examples(make_builder, inventory):
-    table = make_builder(method=Smoothed(), corpus=SemCor(lemmas=["bank"])).table("wsd")
+def test_some_lemmas_learn_only_their_own_examples(make_pipeline, inventory):
+    table = table_of(make_pipeline(method=Smoothed(), corpus=SemCor(lemmas=["bank"])))
     senses = [inventory.ids[name] for name in (key("tilt"), key("shore", "riverside"))]
     assert table.origins[senses].tolist() == [Origin.EXAMPLE, Origin.PREDICTED]
 
@@ -188,8 +191,8 @@ def test_some_lemmas_learn_only_their_own_examples(make_builder, inventory):
         ("method=smoothed method.whiten=no", "must be true or false"),
         ("method=smoothed method.glosses=concat", "is not one of average, none"),
         ("method=smoothed method.glosses=none method.relatives=false", "needs method.relatives"),
-        ("method.examples=true", "lmms-sp has no examples: that needs method=smoothed"),
-        ("method.prior=1", "lmms-sp has no prior"),
+        ("method.examples=true", "has no option method.examples"),
+        ("method.prior=1", "has no option method.prior. It needs method=smoothed"),
     ],
 )
 def test_settings_that_cannot_work_are_refused(lmms, options, message):

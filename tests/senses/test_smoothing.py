@@ -11,9 +11,9 @@ from lmms_pl.corpora.examples import example_sentences
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.senses.calibration import fit_temperature
 from lmms_pl.senses.centroids import Centroids
-from lmms_pl.senses.prediction import Features, Predictor
+from lmms_pl.senses.prediction import Clues, Predictor
 from lmms_pl.senses.regression import Ridge, mixing_weights
-from lmms_pl.senses.relatives import Relatives
+from lmms_pl.senses.relatives import relatives
 from lmms_pl.senses.whitening import deviations, whitening
 from lmms_pl.storage.cache import Cache
 from tests.miniature.wordnet import key
@@ -25,8 +25,8 @@ def seeded():
 
 
 @pytest.fixture
-def network():
-    return WordNet().network(Cache())
+def relations():
+    return WordNet().relations(Cache())
 
 
 def test_ridge_leaves_each_fitted_row_out():
@@ -53,9 +53,9 @@ def test_the_ridge_finds_what_a_sum_of_the_parts_cannot():
     weights = (torch.arange(300) < 200).float()
 
     def error(penalty):
-        known = [Features(parts[:200], classes[:200])], centroids[:200], weights[:200]
+        known = [Clues(parts[:200], classes[:200])], centroids[:200], weights[:200]
         predictor = Predictor.from_tensors(Predictor.fit(*known, penalty).tensors())
-        predicted = predictor.predict(Features(parts, classes), centroids, weights)
+        predicted = predictor.predict(Clues(parts, classes), centroids, weights)
         return float((predicted - centroids)[150:].abs().mean())
 
     assert error(0.01) < 0.01 < 1 < error(None)
@@ -85,8 +85,8 @@ def test_senses_seen_once_leave_the_space_only_centred():
 
 
 def test_joined_centroids_weigh_their_annotations():
-    ours = Centroids(torch.tensor([2, 5]), torch.tensor([[[1.0], [4.0]]]), torch.tensor([1.0, 2]))
-    other = Centroids(torch.tensor([5, 7]), torch.tensor([[[9.0], [3.0]]]), torch.ones(2))
+    ours = Centroids(torch.tensor([2, 5]), torch.tensor([[1.0], [4.0]]), torch.tensor([1.0, 2]))
+    other = Centroids(torch.tensor([5, 7]), torch.tensor([[9.0], [3.0]]), torch.ones(2))
     vectors, counts = ours.joined(other, 3).of(torch.tensor([0, 2, 5, 7, 8]))
     assert (vectors[:, 0].tolist(), counts.tolist()) == ([0, 1, 7, 3, 0], [0, 1, 5, 3, 0])
 
@@ -101,17 +101,17 @@ def test_joined_centroids_weigh_their_annotations():
         (key("tilt"), [0, 0, 0, 1]),
     ],
 )
-def test_relatives_are_summed_over_their_number_plus_one(inventory, network, sense, expected):
+def test_relatives_are_summed_over_their_number_plus_one(inventory, relations, sense, expected):
     values = {key("shore", "bank"): 4, key("shore", "riverside"): 6, key("slope"): 2}
     values |= {key("rodent"): 10, key("pet"): 20, key("shiny"): 30}
     senses, values = torch.tensor(sorted((inventory.ids[k], v) for k, v in values.items())).T
-    centroids = Centroids(senses.contiguous(), values[None, :, None].float(), torch.ones(6) * 7)
-    found = Relatives(inventory, network, centroids).of(torch.tensor([inventory.ids[sense]]))
+    centroids = Centroids(senses.contiguous(), values[:, None].float(), torch.ones(6) * 7)
+    found = relatives(torch.tensor([inventory.ids[sense]]), centroids, inventory, relations)
     assert [float(kind) for kind in found] == expected
 
 
-def test_a_derivation_links_both_ways(inventory, network):
-    links = {tuple(inventory.synset_names[s] for s in link) for link in network.derived.T}
+def test_a_derivation_links_both_ways(inventory, relations):
+    links = {tuple(inventory.synset_names[s] for s in link) for link in relations.derived.T}
     assert links == {("bank.v.01", "slope.n.01"), ("slope.n.01", "bank.v.01")}
 
 

@@ -7,6 +7,7 @@ from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.profiles import Profile
 from lmms_pl.senses.propagation import Origin
 from tests import reference
+from tests.conftest import table_of
 from tests.miniature.corpora import TRAINING, write_raganato
 from tests.miniature.wordnet import key, offset
 
@@ -21,11 +22,11 @@ def corpus(tmp_path):
 
 
 @pytest.fixture
-def row_of(make_builder, corpus, inventory):
+def row_of(make_pipeline, corpus, inventory):
     def row(sense, level, glosses):
         options = {"profile": Profile("sum-last4"), "method": Lmms(glosses=glosses)}
         senses = [inventory.ids[sense]]
-        table = make_builder(corpus=corpus, level=level, **options).table("wsd", senses)
+        table = table_of(make_pipeline(corpus=corpus, level=level, **options), senses)
         assert len(table.ids) == 1
         return table.unit_vectors(table.rows(senses))[0], table.origins[0]
 

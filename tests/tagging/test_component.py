@@ -10,7 +10,7 @@ import torch
 from spacy.tokens import Doc, DocBin
 
 from lmms_pl import SenseTagger
-from lmms_pl.building.passes import Passes
+from lmms_pl.encoding.encoder import TransformerEncoder
 from tests.conftest import FIXTURES
 from tests.miniature.wordnet import key
 
@@ -56,8 +56,10 @@ def test_the_component_puts_senses_on_tokens_and_spans(load, tmp_path):
 
 
 def test_the_component_encodes_a_batch_at_once(monkeypatch):
-    calls, states = [], Passes.states
-    monkeypatch.setattr(Passes, "states", lambda self, s: calls.append(len(s)) or states(self, s))
+    calls, states = [], TransformerEncoder.encode
+    monkeypatch.setattr(
+        TransformerEncoder, "encode", lambda self, s: calls.append(len(s)) or states(self, s)
+    )
     nlp = spacy.blank("en")
     nlp.add_pipe("lmms", config=CONFIG)
     assert len(list(nlp.pipe([TEXT] * 20, batch_size=10))) == 20

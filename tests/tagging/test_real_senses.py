@@ -8,11 +8,10 @@ import pytest
 from huggingface_hub import try_to_load_from_cache
 
 from lmms_pl import SenseTagger
-from lmms_pl.building.builder import Builder
+from lmms_pl.building.pipeline import Pipeline
 from lmms_pl.building.validation import Validation
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.storage.cache import Cache
-from lmms_pl.tagging import opening
 from tests.corpora.test_real_data import need
 
 pytestmark = [pytest.mark.real_data, pytest.mark.english]
@@ -28,10 +27,9 @@ def few_words(monkeypatch, tmp_path_factory):
         pytest.skip("needs bert-base-uncased")
     corpus = SemCor(lemmas=LEMMAS.split())
     cache = Cache(tmp_path_factory.getbasetemp() / "real-cache")
-    monkeypatch.setattr(opening, "SemCor", lambda: corpus)
-    monkeypatch.setattr(
-        opening, "Builder", partial(Builder, validation=Validation(corpus), cache=cache)
-    )
+    monkeypatch.setattr("lmms_pl.corpora.semcor.SemCor", lambda: corpus)
+    narrowed = partial(Pipeline, validation=Validation(corpus), cache=cache)
+    monkeypatch.setattr("lmms_pl.building.pipeline.Pipeline", narrowed)
 
 
 # A word that is given no key must have no sense.

@@ -5,6 +5,7 @@ import logging
 import multiprocessing
 import pickle
 import random
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,10 +16,12 @@ import spacy
 import torch
 
 from lmms_pl import ConfigError, DownloadError, SenseTagger
+from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.encoding.model import Model
+from lmms_pl.languages import spacy_analysis
 from lmms_pl.storage.cache import Cache
-from lmms_pl.storage.files import read_json
-from lmms_pl.tagging import analysis
+from lmms_pl.storage.listing import entries_of
+from tests.conftest import FIXTURES
 from tests.miniature.own import CORPUS, GLOSSARY, write
 from tests.miniature.wordnet import key
 
@@ -123,20 +126,27 @@ def test_the_first_use_says_how_long_and_writes_no_run_folder(
         first = caplog.text
         caplog.clear()
         SenseTagger(tiny_bert).tag(TEXT)
-    assert "this will take under a minute" in first
-    assert "this will take" not in caplog.text
+    assert "Building the sense vectors of tiny-bert" in first
+    assert "Building" not in caplog.text
     assert [path.name for path in tmp_path.glob("here/*")] == ["text.txt"]
 
 
-def test_a_short_text_embeds_only_its_own_glosses(tagger):
-    def passes():
-        return sorted(Cache().root.glob("*/glosses/*/*/text/chunks.json"))
-
+def test_a_new_word_costs_its_own_glosses_and_no_load_or_cache_entry(
+    tiny_bert, tmp_path, monkeypatch
+):
+    model, loads, load = shutil.copytree(tiny_bert, tmp_path / "model"), [], Model.load_weights
+    monkeypatch.setattr(Model, "load_weights", lambda *given: loads.append(1) or load(*given))
+    tagger = SenseTagger(model)
     tagger.tag("A mouse.")
-    before = passes()
-    tagger.tag("The dormouse saw a mouse.")
-    (new,) = set(passes()) - set(before)
-    assert read_json(new)["name"] == "1 glosses"
+    entries, encoded, encode = set(entries_of(Cache())), [], TransformerEncoder.encode
+    monkeypatch.setattr(
+        TransformerEncoder, "encode", lambda e, s: encoded.append(len(s)) or encode(e, s)
+    )
+    for own in (tagger, tagger, SenseTagger(model)):
+        assert len(own.tag("The dormouse saw a mouse.")) == 2
+    assert encoded == [1, 1, 1, 1]  # the dormouse's gloss, and then the sentence three times
+    assert {entry.path for entry in entries_of(Cache())} == {entry.path for entry in entries}
+    assert loads == [1]
 
 
 def test_a_stored_table_gives_the_same_words(tagger, table):
@@ -200,7 +210,7 @@ def test_a_mistake_is_named_before_any_encoding(tagger, call, error, message):
 
 
 def test_a_missing_pipeline_names_its_command(tagger, monkeypatch):
-    analysis.pipeline.cache_clear()
+    spacy_analysis.load.__wrapped__.cache_clear()
     monkeypatch.setattr(spacy.util, "is_package", lambda name: False)
     with pytest.raises(DownloadError, match="python -m spacy download en_core_web_sm"):
         tagger.tag(TEXT)
@@ -220,12 +230,15 @@ def test_your_own_senses(tiny_bert, tmp_path):
     assert (word.key, [other.key for other in word.others]) == ("NA", ["007"])
 
 
-def test_importing_the_package_or_the_component_loads_no_model_code():
+def test_importing_loads_no_model_code_and_using_a_table_nothing_that_builds_one():
+    table, model = (str(FIXTURES / "released" / name) for name in ("table", "model"))
     code = (
         "import sys, lmms_pl; assert not {'torch', 'numpy', 'spacy'} & set(sys.modules);"
         "import spacy; assert spacy.blank('en').has_factory('lmms');"
         "assert not {'transformers', 'pytorch_lightning'} & set(sys.modules);"
-        "lmms_pl.SenseTagger; assert 'hydra' not in sys.modules"
+        f"assert lmms_pl.SenseTagger({model!r}, table={table!r}).tag('A mouse.');"
+        "heavy = {'pytorch_lightning', 'hydra', 'omegaconf', 'wandb', 'matplotlib'};"
+        "assert not heavy & set(sys.modules), heavy & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 

@@ -120,7 +120,7 @@ def test_a_pipe_gets_nothing_but_the_documents(tiny_bert, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, input=LINES.encode(), capture_output=True)
     documents = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(d["source"], len(d["words"])) for d in documents] == [("-", 2), ("-", 0), ("-", 1)]
-    assert b"this will take" in done.stderr
+    assert b"Building the sense vectors" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The tasks, through the command line."""
 
+import csv
 import re
 
 import pytest
@@ -10,6 +11,7 @@ from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.corpora.semcor import SemCor
 from tests import reference
 from tests.miniature.corpora import TEST_SETS, TRAINING, write_raganato
+from tests.miniature.wordnet import key
 
 SETS = "WSD_Evaluation_Framework/Evaluation_Datasets"
 
@@ -23,7 +25,7 @@ def test_wsd_scores_each_set_beside_the_baseline(lmms, data):
     assert metrics["wsd/ALL/verb/first_sense_baseline"] == pytest.approx(100 * 2 / 3)
     assert metrics["wsd/ALL/f1"] > metrics["wsd/ALL/first_sense_baseline"]
     assert "wsd/semeval2007/noun/f1" not in metrics
-    assert re.search(rf"ALL +14 +{metrics['wsd/ALL/f1']:.1f} +57\.1", outcome.out)
+    assert re.search(rf"ALL +14 +{metrics['wsd/ALL/f1']:.1f} +\S+ +57\.1", outcome.out)
     for name in (*TEST_SETS, "ALL"):
         score = lmms(
             "task=score",
@@ -145,3 +147,25 @@ def test_wsd_scores_rare_senses_and_words_apart(lmms, tmp_path):
     assert re.search(r"not first sense +2 +50\.0 +0\.0", outcome.out)
     assert re.search(r"unseen word +1 ", outcome.out)
     assert "wsd/rare/ece" not in outcome.metrics
+
+
+def test_wsd_gives_an_interval_and_lists_its_errors(lmms, tmp_path):
+    sentences = [TRAINING[0], "=a bank/row/bank of lights", TRAINING[6]]
+    path = write_raganato(tmp_path, "few", {"d": sentences})
+    path.write_text(path.read_text().replace('lemma="run"', 'lemma="frobnicate"'))
+    outcome = lmms(f"task.data={path}", "method.glosses=none")
+    low, f1, high = (outcome.metrics[f"wsd/few/f1{end}"] for end in ("_low", "", "_high"))
+    assert low < f1 < high
+    text = (outcome.folder / "errors.csv").read_text(encoding="utf-8-sig")
+    wrong, unanswered = csv.DictReader(text.splitlines())
+    answer = read_keys(outcome.folder / "predictions/few.key.txt")[wrong["id"]][0]
+    glosses = {key("shore"): "the land beside a river", key("lender"): "a firm that lends"}
+    assert list(wrong.values())[1:] == [
+        "bank",
+        "'=a *bank* of lights",
+        key("row"),
+        "a row of switches",
+        answer,
+        glosses[answer],
+    ]
+    assert (unanswered["gold gloss"], unanswered["answer"]) == ("move fast on foot", "")

@@ -1,1 +1,0 @@
-"""What happens during a pass: probing, profiles, saving, and showing progress."""

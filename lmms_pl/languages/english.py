@@ -1,0 +1,92 @@
+"""English: spaCy's analysis, WordNet's morphology, and the words that are left alone."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from lmms_pl.inventory import morphology
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, pos_of_tag, unaccented
+from lmms_pl.languages import spacy_analysis
+from lmms_pl.languages.language import Language, Parsed, Penalties, Reading, Token
+
+PIPELINE = "en_core_web_sm"
+
+_FUNCTION_CLASSES = ("ADP", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ")
+_NO_SENSE_IN_WORDNET = ("INTJ", "NUM", "SYM")
+_INFLECTED = ("NNS", "NNPS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RBS")
+_PARTICIPLES = ("VBG", "VBN")
+_BEFORE_AN_INFINITIVE = ("have", "has", "had", "having", "going")
+
+
+class English(Language):
+    @property
+    def version(self) -> str:
+        return str(spacy_analysis.load(PIPELINE).meta["version"])
+
+    def analyse(self, texts: Iterable[str]) -> Iterator[Parsed]:
+        return spacy_analysis.analyse(texts, PIPELINE)
+
+    def base_forms(self, word: str, pos: str, inventory: Inventory) -> list[str]:
+        return morphology.base_forms(word, pos, inventory)
+
+    def lemmas(self, phrase: str, inventory: Inventory) -> list[str]:
+        return morphology.lemmas_of(phrase, inventory)
+
+    def readings(
+        self, tokens: Sequence[Token], place: int, inventory: Inventory, penalties: Penalties
+    ) -> Iterator[Reading]:
+        """In every part of speech and under every lemma, since spaCy may be wrong about both."""
+        token = tokens[place]
+        yield from self._single_readings(token, inventory, penalties)
+        particles = (t.text for t in tokens[place:] if t.head == place and self.is_particle(t))
+        if tokens[place + 1 :] and not self.is_particle(tokens[place + 1]):  # gave it up
+            yield Reading(f"{token.lemma}_{next(particles, '')}", "verb", penalties.parted)
+
+    def is_function_word(self, tokens: Sequence[Token], place: int) -> bool:
+        token, following = tokens[place], [token.tag for token in tokens[place + 1 : place + 2]]
+        return (
+            token.pos in _FUNCTION_CLASSES
+            or token.tag == "MD"
+            or (token.pos in ("AUX", "VERB") and token.dependency in ("aux", "auxpass"))
+            or (token.text.lower() in _BEFORE_AN_INFINITIVE and following == ["TO"])
+        )
+
+    def is_particle(self, token: Token) -> bool:
+        return token.dependency == "prt"
+
+    def leaves_alone(self, tokens: Sequence[Token], place: int, inventory: Inventory) -> bool:
+        """WordNet has `a` for ampere and `may` for a month, which they almost never are."""
+        token = tokens[place]
+        if not inventory.linked_to_wordnet:
+            spellings = (inventory.lemmas[sense] for sense in inventory.candidates(token.text))
+            if token.text.isupper() and token.text in spellings:  # such as IT
+                return False
+        elif token.pos in _NO_SENSE_IN_WORDNET or len(token.text) == 1 or _is_person(token):
+            return True
+        return self.is_function_word(tokens, place)
+
+    def _single_readings(
+        self, token: Token, inventory: Inventory, penalties: Penalties
+    ) -> Iterator[Reading]:
+        tagged, form, lemma = pos_of_tag(token.pos), token.text.lower(), token.lemma
+        if not (inventory.candidates(form) or inventory.candidates(lemma)):
+            form, lemma = unaccented(form), unaccented(lemma)
+        for pos in PARTS_OF_SPEECH:
+            penalty = 0.0 if pos == tagged else penalties.other_pos
+            if (pos == "adj" and token.tag in _PARTICIPLES) or (pos, tagged) == ("verb", "adj"):
+                is_verb = inventory.candidates(form, "verb")
+                penalty = penalties.other_pos if is_verb else penalties.participle
+            # The word as written comes first unless it is tagged as inflected: `boss` is not `bos`.
+            bases = self.base_forms(form, pos, inventory)
+            inflected = pos == tagged and token.tag in _INFLECTED
+            likeliest = [lemma] if pos == tagged else []
+            likeliest += [*bases, form] if inflected else [form, *bases]
+            known = [word for word in dict.fromkeys(likeliest) if inventory.candidates(word, pos)]
+            for rank, word in enumerate(known):
+                further = (
+                    penalties.other_lemma if inflected or word == form else penalties.other_pos
+                )
+                yield Reading(word, pos, penalty + further if rank else penalty)
+
+
+def _is_person(token: Token) -> bool:
+    return token.pos == "PROPN" and token.entity == "PERSON" and not token.text.islower()

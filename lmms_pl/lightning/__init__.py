@@ -1,0 +1,1 @@
+"""Passes over a corpus under PyTorch Lightning: the DataModule, the module and the callbacks."""

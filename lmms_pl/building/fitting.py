@@ -114,7 +114,7 @@ class Fitting:
         return fit_temperature(torch.cat(scores), torch.tensor(gold))
 
     def _key(self, step: object, material: Material) -> dict[str, object]:
-        """It has the step's source file too, so that editing a method makes it fit again."""
+        """The cache key of a step. It covers the step's source, so an edited method fits again."""
         code = digest_files(filter(Path.is_file, [Path(inspect.getfile(type(step)))]))
         own = {"step": repr(step), "code": code, "weights": self.weights.tolist()}
         return self.store.encoder.cache_key | material.cache_key | own

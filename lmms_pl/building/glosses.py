@@ -67,7 +67,7 @@ class GlossStore:
         return Glosses(*vectors)
 
     def missing(self, inventory: Inventory, senses: Tensor) -> Tensor:
-        """Those of the senses that no pass has encoded."""
+        """The senses, among these, whose glosses no pass has encoded."""
         for entry in self.cache.entries(self._kind(inventory)):
             senses = senses[~torch.isin(senses, load_file(entry / _SENSES)["senses"])]
         return senses

@@ -35,7 +35,7 @@ class Material:
 
     @cached_property
     def inventory(self) -> Inventory:
-        """As methods see it."""
+        """The inventory that methods are given: at `level=synset`, one of synsets."""
         inventory = self.scanner.inventory
         return inventory.by_synset() if self.level == "synset" else inventory
 
@@ -49,7 +49,7 @@ class Material:
         }
 
     def texts(self, needs: Needs) -> list[Chunks]:
-        """Those that `features` has to encode."""
+        """The texts that must be encoded to meet a method's needs."""
         return self._annotating(needs) + ([self._sample] if needs.sample else [])
 
     def senses_to_learn(self, needs: Needs) -> Tensor:
@@ -92,7 +92,7 @@ class Material:
 
     @cached_property
     def _sample(self) -> Chunks:
-        """It is not from held-out text, so that one sample serves with that text and without."""
+        """A sample of annotations. It avoids held-out text, so it also serves for validation."""
         if not any(self.training.summed):
             raise DataError("The method needs a sample of annotations, and there is no corpus.")
         return self.scanner.sample(max(self.training.summed, key=lambda text: sum(text.targets)))

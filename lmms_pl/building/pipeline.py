@@ -224,7 +224,7 @@ class Pipeline:
 
     @cached_property
     def _validation_scanner(self) -> Scanner:
-        """It has the inventory of the validation's corpus, which may not be the table's."""
+        """The scanner of the validation corpus, whose inventory may differ from the table's."""
         if self._validation_source == self._source and (self.source or not self.opened):
             return self.scanner
         return Scanner(self._validation_source.load(self.cache), self.cache)

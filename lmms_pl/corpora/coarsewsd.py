@@ -18,7 +18,7 @@ from lmms_pl.storage.text import UTF8, numbered_lines
 
 @dataclass
 class CoarseWsd(Corpus):
-    """Keys are its own labels.
+    """CoarseWSD-20, whose senses are its own labels and not WordNet's keys.
 
     Args:
         folders: such as `bank` or `bank_10`; by default those of the full data set.

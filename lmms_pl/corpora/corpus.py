@@ -42,7 +42,7 @@ class Corpus(ABC):
 
     @property
     def label(self) -> str:
-        """Its name, and whether only some of it is kept."""
+        """The corpus's name for headings, which says if only some lemmas are kept."""
         return self.name + ("" if self.lemmas is None else f" ({len(self.lemmas):,} lemmas)")
 
     @abstractmethod
@@ -62,7 +62,7 @@ class Corpus(ABC):
         return None
 
     def definitions(self) -> dict[str, str]:
-        """Those that its makers gave its labels."""
+        """The definition of each label, if the corpus comes with any."""
         return {}
 
     def key_file(self, answers: Mapping[str, Sequence[str]]) -> str:

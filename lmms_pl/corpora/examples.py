@@ -12,7 +12,7 @@ from lmms_pl.inventory.morphology import base_forms
 def example_sentences(
     inventory: Inventory, examples: Sequence[Sequence[str]]
 ) -> Iterator[Sentence]:
-    """Those that have one of their synset's lemmas, in any form. The longest is the target."""
+    """The examples that contain a lemma of their synset. The longest such lemma is the target."""
     from nltk import word_tokenize  # slow to import, and not needed once examples are cached
 
     senses_in = defaultdict(list)

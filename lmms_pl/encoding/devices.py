@@ -71,7 +71,7 @@ def is_out_of_memory(error: RuntimeError) -> bool:
 
 @cache
 def _fault_of(kind: str) -> str | None:
-    """Only running a kernel shows that the driver is too old, or the card is not in this build."""
+    """Why a GPU cannot be used, or None. An old driver or card shows only when a kernel runs."""
     try:
         torch.ones(1, device=kind).add_(1).item()
     except (RuntimeError, AssertionError) as error:

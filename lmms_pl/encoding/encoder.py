@@ -56,7 +56,7 @@ class TransformerEncoder:
 
     @property
     def cache_key(self) -> dict[str, object]:
-        """Its part in the key of a cache entry, with a name for `task=cache` to show."""
+        """The encoder's part of a cache key, with the model's name for `task=cache` to show."""
         return {"model": self.model.short_name, "encoder": self.fingerprint}
 
     @cached_property

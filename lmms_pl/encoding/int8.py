@@ -35,7 +35,7 @@ class Int8Linear(nn.Module):
 
 
 def quantise_layers(network: nn.Module) -> None:
-    """In place. A subclass of `Linear` may do more than multiply, and stays as it is."""
+    """Replace each `Linear` by an int8 one. Its subclasses may do more, so they are left alone."""
     for module in list(network.modules()):
         for name, child in module.named_children():
             if type(child) is nn.Linear:

@@ -98,7 +98,7 @@ class Model:
 
     @cached_property
     def config(self) -> Any:
-        """Its config; or the encoder's, if it is an encoder-decoder with one for each half."""
+        """The model's config. For an encoder-decoder with two, it is the encoder's."""
         config = self._load(transformers.AutoConfig)
         config = getattr(config, "encoder", config)
         if not all(hasattr(config, size) for size in ("num_hidden_layers", "hidden_size")):

@@ -9,14 +9,14 @@ from torch.overrides import TorchFunctionMode
 
 
 class TransformerXl(nn.Module):
-    """It runs in float32, since it counts its 1,600 positions in the type of its weights."""
+    """Transformer-XL, in float32: it counts its 1,600 positions in the type of its weights."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
         self.network = network
 
     def forward(self, ids: Tensor, output_hidden_states: bool) -> Any:
-        """It takes no mask, and needs none: it never looks to the right."""
+        """Run the model without a mask. It never looks to the right, so padding cannot reach it."""
         with _CastablePositions():
             return self.network(ids, output_hidden_states=output_hidden_states)
 

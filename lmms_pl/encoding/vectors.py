@@ -49,7 +49,7 @@ class TargetVectors:
         return torch.cat([part.flatten(1) for part in pooled])
 
     def __iter__(self) -> Iterator[Embedded]:
-        """In the text's order, in batches small enough to compare with every sense at once."""
+        """Yield the targets in order, in batches small enough to compare with every sense."""
         for chunk in range(len(self.text)):
             targets, vectors = self.text.targets_of(chunk), self.read(chunk)
             for start in range(0, len(targets), _BATCH_TARGETS):

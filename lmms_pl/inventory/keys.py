@@ -51,7 +51,7 @@ def normal_synset(label: str) -> str:
 
 
 def normal_word(word: str) -> str:
-    r"""As a model has seen it: accents composed, quotes straight, and nothing invisible.
+    r"""A word as models know it: with accents composed, quotes straight, and nothing invisible.
 
     >>> normal_word("cafe\u0301\u2019s \ufb01\u00adsh")
     "café's fish"

@@ -30,7 +30,7 @@ class OwnSynset(NamedTuple):
 
 
 class OwnInventory(ABC):
-    """It takes only the irregular forms of words from WordNet."""
+    """An inventory of the user's own senses, with WordNet's lists of irregular forms."""
 
     @property
     @abstractmethod

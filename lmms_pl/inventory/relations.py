@@ -14,7 +14,7 @@ from lmms_pl.storage.files import read_json, write_json
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Relations:
-    """These serve to build a table, and are not stored with one. Ids are the inventory's."""
+    """A wordnet's examples and links, by synset id. They build a table, but are not stored in it."""
 
     fingerprint: str
     examples: list[list[str]]  # [synsets]
@@ -33,5 +33,5 @@ class Relations:
 
 
 def as_links(pairs: Iterable[tuple[int, int]]) -> Ids:
-    """`[2, links]`, in order."""
+    """Pairs of ids as a sorted array, `[2, links]`."""
     return np.array(sorted(pairs), dtype=np.int64).reshape(-1, 2).T.copy()

@@ -34,7 +34,7 @@ class English(Language):
     def readings(
         self, tokens: Sequence[Token], place: int, inventory: Inventory, penalties: Penalties
     ) -> Iterator[Reading]:
-        """In every part of speech and under every lemma, since spaCy may be wrong about both."""
+        """A word's senses under every lemma and part of speech, as spaCy may be wrong on both."""
         token = tokens[place]
         yield from self._single_readings(token, inventory, penalties)
         particles = (t.text for t in tokens[place:] if t.head == place and self.is_particle(t))

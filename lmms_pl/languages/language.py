@@ -56,7 +56,7 @@ class Language(Protocol):
 
     @property
     def version(self) -> str:
-        """That of its analyser, for cache keys. Asking for it loads the analyser."""
+        """The version of the language's analyser, for cache keys. This loads the analyser."""
 
     def analyse(self, texts: Iterable[str]) -> Iterator[Parsed]:
         """The sentences of raw texts, with their lemmas, parts of speech and dependencies."""

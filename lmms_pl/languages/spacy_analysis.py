@@ -45,7 +45,7 @@ def analyse(texts: Iterable[str], name: str) -> Iterator[Parsed]:
 
 
 def sentences_of(doc: "Doc", starts: Sequence[int], ends: Sequence[int]) -> Iterator[list[Token]]:
-    """Its sentences. `starts` and `ends` give each of its characters' place in the user's text."""
+    """A document's sentences. `starts` and `ends` place its characters in the user's text."""
     for sentence in doc.sents:
         kept = [token for token in sentence if not token.is_space]
         places = {token.i: place for place, token in enumerate(kept)}

@@ -35,7 +35,7 @@ class Pass:
         return vars(self) | {"options": self.options | {"logger": False}}  # only rank 0 logs
 
     def run(self, callbacks: list[Callback], environment: Any) -> None:
-        """With a launcher's `environment` the ranks exist already. Otherwise they are spawned."""
+        """Run the pass on the ranks of a launcher's `environment`, or else on spawned ones."""
         if isinstance(text := self.data.corpus, Chunks) and not text.folder.is_dir():
             raise ConfigError(f"It cannot see {text.folder}. All nodes must share LMMS_CACHE.")
         strategy: Any = "auto"
@@ -91,7 +91,7 @@ _LOGGERS = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning
 
 
 def _silence_lightning() -> None:
-    """Its banners and tips are about training, and would repeat for every pass."""
+    """Hide Lightning's banners and tips, which are about training and would repeat each pass."""
     for logger in _LOGGERS:
         logger.setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")

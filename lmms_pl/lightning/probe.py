@@ -46,7 +46,7 @@ class LayerProbe(Callback):
 
     @property
     def targets(self) -> int:
-        """How many were scored."""
+        """The number of targets that were scored."""
         return int(self._counts[0, 2])
 
     @property

@@ -65,7 +65,7 @@ class Checkpoints(Callback):
         self._chunk_started = monotonic()
 
     def on_predict_epoch_end(self, trainer: Trainer, module: Any) -> None:
-        """This runs before the module's own hook, which adds up the ranks."""
+        """Add the sums of earlier attempts, before the module's own hook adds up the ranks."""
         for files in self._earlier if trainer.is_global_zero else ():
             newer = torch.empty(0, dtype=torch.long)
             for saved in map(load_file, reversed(files)):

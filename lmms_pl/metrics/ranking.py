@@ -6,7 +6,7 @@ from torchmetrics import Metric
 
 
 class RankScores(Metric):
-    """From the rank of each instance's best gold sense; infinity if it has none to rank.
+    """F1, P@5 and MRR, from the rank of each instance's best gold sense (infinity for none).
 
     Every instance gets an answer, so F1 is the share at rank 1. The paper's P@5 is the share at
     rank 5 or better.

@@ -66,6 +66,6 @@ def save(result: Result, run: Run, private: bool) -> Run:
 
 
 def _write_csv(table: Table, path: Path, private: bool) -> None:
-    """With the byte-order mark by which Excel knows UTF-8."""
+    """Write a table as CSV, with the byte-order mark by which Excel knows UTF-8."""
     with staged(path, private) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows([table.columns, *(map(inert, row) for row in table.rows)])

@@ -23,7 +23,7 @@ SPEED = "encode/tokens_per_second"
 
 
 class Logger:
-    """This one logs nothing: the run folder and the console are all."""
+    """The base of the loggers, and `logger=none`: it logs nothing."""
 
     def start(self, run: Run, config: dict[str, Any]) -> None:
         """Learn what the job is. Nothing is opened until there is something to log."""

@@ -55,7 +55,7 @@ _KNN = {
 
 
 def published(run: Run, key: str) -> Published | None:
-    """Only for a run with the paper's options, whatever its validation set."""
+    """The paper's figure for a score, if the run has the paper's options but for validation."""
     ours = {name: value for name, value in run.options.items() if name != "validation"}
     for its_key, options, figure in _figures(run.short_model):
         if key == its_key and options in (ours, run.options):

@@ -48,13 +48,13 @@ class Run:
 
     @property
     def main_scores(self) -> dict[str, float]:
-        """Its headline scores. Where there is ALL, its five parts are left out."""
+        """The run's headline scores. ALL stands for the five test sets that it is made of."""
         scores = {key: score for key, score in self.metrics.items() if _MAIN_SCORE.fullmatch(key)}
         return {key: score for key, score in scores.items() if "/ALL/" in key} or scores
 
     @property
     def speed(self) -> float | None:
-        """Its rate in subwords a second, or None if it encoded nothing."""
+        """The subwords that the run encoded in a second, or None if it encoded nothing."""
         subwords = self.metrics.get("encode/tokens")
         return subwords / self.metrics["encode/seconds"] if subwords else None
 

@@ -16,7 +16,7 @@ class Centroids(NamedTuple):
 
     @classmethod
     def from_sums(cls, sums: SenseSums, ids: Mapping[str, int]) -> Self:
-        """From sums that are pooled to one layer. Keys with the same id share a centroid."""
+        """The centroids of sums that have one layer. Keys with the same id share a centroid."""
         senses = torch.tensor([ids[key] for key in sums.keys]).long()
         return cls._means(senses, sums.vectors[0], sums.counts.float())
 

@@ -22,7 +22,7 @@ embeddings {
 
 
 def exported_rows(table: SenseTable) -> list[int]:
-    """Those that have a vector. Annotated senses come first, for programs that read only a part."""
+    """The rows that have a vector. Annotated ones are first, for programs that read only some."""
     order = (table.origins != Origin.ANNOTATED).byte().argsort(stable=True)
     return order[table.origins[order] != Origin.NONE].tolist()
 
@@ -44,7 +44,7 @@ def write_word2vec_binary(table: SenseTable, path: Path) -> None:
 
 
 def write_projector(table: SenseTable, folder: Path) -> None:
-    """A folder for `tensorboard --logdir`."""
+    """Write a folder that `tensorboard --logdir` shows in its projector."""
     folder.mkdir()
     config, vectors, metadata = (folder / name for name in PROJECTOR_FILES)
     rows = exported_rows(table)

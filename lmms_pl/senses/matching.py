@@ -65,7 +65,7 @@ class Matcher:
                 yield Match(row, best_rank(own, columns) if columns else None)
 
     def _scores(self, queries: Tensor) -> Tensor:
-        """`[queries, columns]`."""
+        """The score of every row for each query: `[queries, columns]`."""
         scores = self._room[: len(queries)]
         blocks = self.row_of_column.split(_COLUMNS_AT_ONCE)
         for rows, block in zip(blocks, scores.split(_COLUMNS_AT_ONCE, dim=1), strict=True):

@@ -98,4 +98,4 @@ class Learner(Protocol):
         """What must be encoded for it."""
 
     def learn(self, features: Features) -> dict[str, Tensor]:
-        """Here `features.senses` are those of ambiguous words that have annotations or examples."""
+        """Tensors to cache, by name. `features.senses` are ambiguous words' annotated senses."""

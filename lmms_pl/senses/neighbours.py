@@ -38,7 +38,7 @@ class Pairs(NamedTuple):
         return cls(torch.from_numpy(words), torch.from_numpy(ranks), torch.from_numpy(flat), shape)
 
     def padded(self, values: Tensor, padding: float) -> Tensor:
-        """From `[pairs]` to `[words, candidates]`."""
+        """Lay out a value for each pair, `[pairs]`, as `[words, candidates]`."""
         grid = values.new_full(self.shape, padding)
         grid[self.words, self.ranks] = values
         return grid

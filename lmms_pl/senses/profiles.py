@@ -52,14 +52,14 @@ class Profile:
 
     @property
     def label(self) -> str:
-        """Its name, with the option that it uses."""
+        """The profile's name for headings, with the value of the option that it uses."""
         if self.name.startswith("sp-") and self.temperature:
             return f"{self.name} t={self.temperature:g}"
         options = {"layer": self.layer, "file": self.path}
         return f"{self.name} {options[self.name]}" if self.name in options else self.name
 
     def settle(self, purpose: str, preferred: str | None = None) -> "Profile":
-        """In place of `auto`, the method's preferred profile, or the paper's for `wsd` or `usm`."""
+        """Replace `auto` by the method's preferred profile, or the paper's for `wsd` or `usm`."""
         return replace(self, name=preferred or f"sp-{purpose}") if self.name == "auto" else self
 
     def probe(self, purpose: str) -> str | None:

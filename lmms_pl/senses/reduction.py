@@ -19,6 +19,6 @@ def singular_axes(blocks: Iterable[Tensor], count: int) -> Tensor:
 
 
 def principal_components(vectors: Tensor, count: int) -> Tensor:
-    """From `[rows, dimension]` to `[rows, count]`."""
+    """Project `[rows, dimension]` on its main directions, to give `[rows, count]`."""
     centred = vectors - vectors.mean(dim=0)
     return centred @ singular_axes([centred], count)

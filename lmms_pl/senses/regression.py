@@ -15,8 +15,8 @@ def mixing_weights(parts: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
     """
     gram = torch.tensordot(weights, parts @ parts.mT, dims=1)
     moments = weights @ (parts @ targets[..., None])[..., 0]
-    mix: Tensor = torch.linalg.pinv(gram, hermitian=True) @ moments
-    return mix
+    best: Tensor = torch.linalg.pinv(gram, hermitian=True) @ moments
+    return best
 
 
 class Ridge(NamedTuple):

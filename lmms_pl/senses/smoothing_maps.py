@@ -54,7 +54,7 @@ class Maps(NamedTuple):
 
 @dataclass(frozen=True)
 class MapLearner:
-    """`Smoothed` describes the flags.
+    """Learns the `Maps` from the annotations. Its flags are those of `Smoothed`.
 
     Args:
         for_wordnet: the maps are for a wordnet, which has lexnames and links beside hypernyms.

@@ -32,7 +32,7 @@ class SenseSums:
         return f"<SenseSums of {senses:,} senses, at {layers} layers of {dimension} dimensions>"
 
     def pooled(self, weights: Tensor) -> Self:
-        """With one weighted sum of the layers for each row of `[rows, layers]`, in their place."""
+        """These sums with their layers replaced by a weighted sum for each of `[rows, layers]`."""
         if weights.equal(torch.eye(len(self.vectors))):  # spares a copy of gigabytes
             return self
         return replace(self, vectors=torch.tensordot(weights, self.vectors, dims=1))

@@ -72,7 +72,7 @@ class SenseTable(Scorer):
         return normalize(vectors, out=vectors)
 
     def pool(self, states: Tensor) -> Tensor:
-        """From words' vectors `[layers, words, dimension]` to `[words, dimension]`."""
+        """Add up the layers of `[layers, words, dimension]` under the table's layer weights."""
         return (self.weights @ states.flatten(1)).view(states.shape[1:])
 
     def queries(self, states: Tensor) -> Tensor:

@@ -70,7 +70,7 @@ def _nltk_folders() -> Iterator[Path]:
 
 
 def _download(source: Source, folder: Path) -> None:
-    """From the first address that gives the right files."""
+    """Download a data set from the first of its addresses that gives the right files."""
     log.info("Downloading %s (%s; %s)", source.title, source.makers, source.terms)
     pooch.get_logger().setLevel(logging.WARNING)
     *first, last = source.url, *source.mirrors

@@ -95,7 +95,7 @@ def _json_lines(
 def _json_array(
     lines: Iterable[str], source: Path | str, required: Sequence[str]
 ) -> Iterator[Record]:
-    """Its items are objects, or bare texts where only one field is wanted."""
+    """The rows of a JSON array: objects, or bare texts where only one field is wanted."""
     parts, length = [], 0
     for line in lines:
         parts.append(line)

@@ -61,7 +61,7 @@ class Annotator:
 
     @cached_property
     def scorer(self) -> Scorer:
-        """It is asked for at the first word, since it may have to be built."""
+        """The source's scorer. It is made at the first word, since it may have to be built."""
         return self.source.scorer_for_text()
 
     def tag(self, texts: Iterable[str], at_once: int = BATCH_CHARACTERS) -> Iterator[list[Word]]:

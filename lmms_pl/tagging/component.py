@@ -82,7 +82,7 @@ class SenseComponent:
         return self._annotator
 
     def _sentences(self, docs: list[Doc]) -> Iterator[Parsed]:
-        """By the pipeline's own analysis where that is whole, and otherwise by ours."""
+        """The documents' sentences, as the pipeline has analysed them, or else as we do."""
         factories = {self._nlp.get_pipe_meta(name).factory for name in self._nlp.pipe_names}
         finds_names = any("ner" in factory.split("_") for factory in factories)
         bare = []
@@ -114,5 +114,5 @@ def make_component(
     inventory: str | None = None,
     device: str = "auto",
 ) -> SenseComponent:
-    """Its settings are the arguments of `SenseTagger`."""
+    """Make the component for `nlp.add_pipe`. Its settings are the arguments of `SenseTagger`."""
     return SenseComponent(nlp, Settings.of(model, table, corpus, with_semcor, inventory, device))

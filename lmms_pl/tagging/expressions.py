@@ -71,7 +71,7 @@ def hyphenated(tokens: Sequence[Token]) -> bool:
 
 
 def heads(tokens: Sequence[Token], start: int, end: int) -> list[int]:
-    """Those of a span's words that depend on no other in it. A phrase has just one."""
+    """The words of a span that depend on no other word in it. A phrase has just one."""
     return [
         place
         for place in range(start, end)

@@ -136,12 +136,12 @@ def _spans(doc: Doc) -> Iterator[Span]:
 
 
 def _word_of_token(token: Token) -> Word | None:
-    """Of several words that were merged into one token, the head, or else the last."""
+    """A token's `Word`. If several were merged into the token, it is the head, or else the last."""
     _migrate(token.doc)
     found = list(_words_in(token))
     return min(reversed(found), key=lambda pair: pair[0])[1] if found else None
 
 
 def _word_of_span(span: Span) -> Word | None:
-    """That of the span's root, such as `bank` in `the muddy bank`."""
+    """The `Word` of the span's root, such as `bank` in `the muddy bank`."""
     return _word_of_token(span.root) if len(span) else None

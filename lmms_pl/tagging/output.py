@@ -28,7 +28,7 @@ def write_jsonl(tagged: Tagged, file: TextIO) -> None:
 
 
 def write_csv(tagged: Tagged, file: TextIO) -> None:
-    """A row for each word."""
+    """Write CSV, with a row for each word."""
     writer = csv.writer(file)
     writer.writerow(["source", "line", *FIELDS, "context"])
     for (source, line, text), words in tagged:

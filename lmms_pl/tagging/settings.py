@@ -9,7 +9,7 @@ Name = str | PathLike[str] | None
 
 
 class Settings(NamedTuple):
-    """`SenseTagger` describes each."""
+    """The arguments of `SenseTagger`, which describes each."""
 
     model: str | None
     table: str | None

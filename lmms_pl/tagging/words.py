@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Sense:
-    """With an inventory of your own, `key` and `synset` are both your label."""
+    """A sense of a lemma. In an inventory of your own, `key` and `synset` are both your label."""
 
     key: str  # such as `bank%1:17:01::`
     synset: str  # such as `bank.n.01`

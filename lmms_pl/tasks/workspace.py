@@ -14,7 +14,7 @@ from lmms_pl.tasks.task import Task
 
 @dataclass(frozen=True)
 class Workspace(Task):
-    """It is saved as a new view of the project, so no view of the user's is changed."""
+    """Saves the dashboard as a new view of the W&B project, and changes none of the user's."""
 
     project: str = "lmms_pl"
     entity: str | None = None

@@ -9,17 +9,23 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c '$(SUPPORTED)' 2>/dev/null && echo $$python && break; done)
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 
-.PHONY: demo test bench lint install english conda-english data conda-data
+.PHONY: demo test bench bundle lint install english conda-english data conda-data
 
-demo: data english
+demo: english
+	$(BIN)/lmms-pl task=tag input=docs/examples/demo.txt
+	$(MAKE) --no-print-directory data
 	$(BIN)/lmms-pl experiment=quickstart
-	$(BIN)/lmms-pl experiment=quickstart task=tag input=docs/examples/demo.txt
 
 test: english
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 bench: data english
 	$(BIN)/python -m benchmarks.speed $(OPTIONS)
+
+# Git keeps every version of this table, so commit a new one only for a real gain.
+bundle: data
+	$(BIN)/lmms-pl task=embed model=bert-base-uncased trainer.precision=32 task.compact=true \
+		logger=none output=lmms_pl/tables/english $(OPTIONS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
 """How many annotated words get their span and sense, when only the sentences are given.
 
-python -m benchmarks.plain_text bert-base-uncased ALL
+python -m benchmarks.plain_text bert-base-uncased ALL --table bundled
 python -m benchmarks.plain_text bert-base-uncased development other_pos=2 expression=1
 
 A sentence is its words with spaces between. With penalties, it scores each of them changed in turn.
@@ -55,9 +55,10 @@ def main() -> None:
     parser.add_argument("model", help="a name, a Hugging Face id, or a folder")
     parser.add_argument("data", choices=["ALL", "development"])
     parser.add_argument("penalties", nargs="*", help="NAME=VALUE, from languages/language.py")
+    parser.add_argument("--table", help="a stored table, to score on ALL in place of a new one")
     options = parser.parse_args()
 
-    pipeline = Pipeline(Model(options.model), method=Smoothed())
+    pipeline = Pipeline(Model(options.model), method=Smoothed(), table=options.table)
     annotator, inventory = Annotator(pipeline), pipeline.inventory
     name = "ALL" if options.data == "ALL" else "semeval2007"
     file = fetch(SOURCES["wsd-framework"]) / f"Evaluation_Datasets/{name}/{name}.data.xml"

@@ -59,6 +59,17 @@ class Development:
         return fmean(right.values()), fmean(rare)
 
 
+def development_sets(pipeline: Pipeline, names: list[str]) -> dict[str, Development]:
+    scanner, framework = pipeline.scanner, fetch(SOURCES["wsd-framework"]) / "Evaluation_Datasets"
+    semeval = Raganato(framework / "semeval2007/semeval2007.data.xml")
+    sets = {
+        "held-out SemCor": lambda: Development(pipeline, pipeline.validation.test(scanner)),
+        "MASC": lambda: Development(pipeline, scanner.training(Masc()).held_out),
+        "SemEval-2007": lambda: Development(pipeline, scanner.test(semeval), most=None),
+    }
+    return {name: sets[name]() for name in names}
+
+
 def steps() -> dict[str, Method]:
     method = Smoothed(prior=0, **dict.fromkeys(STEPS, False))  # type: ignore[arg-type]
     methods: dict[str, Method] = {"lmms-sp": Lmms(), "glosses alone": method}
@@ -83,13 +94,7 @@ def main() -> None:
     options = parser.parse_args()
 
     pipeline = Pipeline(Model(options.model))
-    scanner, framework = pipeline.scanner, fetch(SOURCES["wsd-framework"]) / "Evaluation_Datasets"
-    semeval = scanner.test(Raganato(framework / "semeval2007/semeval2007.data.xml"))
-    sets = {
-        "held-out SemCor": Development(pipeline, pipeline.validation.test(scanner)),
-        "MASC": Development(pipeline, scanner.training(Masc()).held_out),
-        "SemEval-2007": Development(pipeline, semeval, most=None),
-    }
+    sets = development_sets(pipeline, ["held-out SemCor", "MASC", "SemEval-2007"])
     wanted = {sense for own in sets.values() for senses in own.candidates for sense in senses}
 
     print("Accuracy, and in brackets where the gold is not the first sense")

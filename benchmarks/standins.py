@@ -9,10 +9,10 @@ from torch.nn.functional import normalize
 from lmms_pl.encoding.model import Model
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.lightning.runner import Runner
-from lmms_pl.opened_table import reference_to
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.stored import StoredTable
 from lmms_pl.senses.table import SenseTable
+from lmms_pl.tables.opened import reference_to
 
 
 def hollow_model(folder: Path, tokenizer_of: Model, dimension: int, depth: int) -> Model:

@@ -16,7 +16,7 @@ defaults:
   - override hydra/hydra_logging: none
 
 level: auto  # or sensekey, synset, synset-indirect; auto is the table's, or else the task's
-table: null  # a folder from task=embed or task=import, to use in place of building vectors
+table: null  # in place of building vectors: bundled, a folder, a zip, its address, hf://owner/name
 input: null
 output: null
 

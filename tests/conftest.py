@@ -79,7 +79,7 @@ def isolated(request, monkeypatch, tmp_path, data):
         **{f"WANDB_{kind}_DIR": tmp_path / "wandb" for kind in ("CACHE", "CONFIG", "DATA")},
     }
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    monkeypatch.setattr("lmms_pl.storage.downloads.sleep", lambda seconds: None)
+    monkeypatch.setattr("lmms_pl.storage.transfer.sleep", lambda seconds: None)
     for name, source in SOURCES.items():
         monkeypatch.setitem(SOURCES, name, replace(source, url="nowhere://", mirrors=()))
     if not request.node.get_closest_marker("real_data"):

@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 
 # Each may import those before it.
 ORDER = """errors threads processes meter storage inventory corpora languages encoding senses
-    metrics opened_table lightning building tagging reporting tasks cli""".split()  # noqa: SIM905
+    metrics tables lightning building tagging reporting tasks cli""".split()  # noqa: SIM905
 NARROWER = {"senses": ["errors", "storage", "inventory"], "metrics": []}
 NARROWER["reporting"] = ["errors", "storage", "metrics"]
 

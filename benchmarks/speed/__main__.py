@@ -7,12 +7,18 @@ from tempfile import TemporaryDirectory
 import torch
 
 from benchmarks.speed import __doc__ as description
-from benchmarks.speed import encoding, lookups, scaling, startup
+from benchmarks.speed import encoding, first_answer, lookups, scaling, startup
 from benchmarks.speed.setting import Setting
 from lmms_pl.encoding.model import Model
 from lmms_pl.lightning.runner import Runner
 
-PARTS = {"encoding": encoding, "lookups": lookups, "startup": startup, "scaling": scaling}
+PARTS = {
+    "first-answer": first_answer,
+    "encoding": encoding,
+    "lookups": lookups,
+    "startup": startup,
+    "scaling": scaling,
+}
 
 
 def main() -> None:
@@ -32,7 +38,7 @@ def main() -> None:
     for part in options.only:
         with TemporaryDirectory() as folder:
             for what, figure in PARTS[part].measure(Setting(model, documents, Path(folder))):
-                print(f"{what:<44}{figure}", flush=True)
+                print(f"{what:<48}{figure}", flush=True)
 
 
 if __name__ == "__main__":

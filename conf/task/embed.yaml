@@ -7,3 +7,4 @@ task:
   pipeline: ${pipeline}
   private: null  # true makes a new output yours alone; null does so if any input is
   output: ${output}
+  compact: false  # true packs the vectors, into about a fifteenth of the space

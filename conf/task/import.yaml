@@ -8,4 +8,5 @@ task:
   input: ${input}
   private: null  # true makes a new output yours alone; null does so if any input is
   output: ${output}
+  compact: false  # true packs the vectors, into about a fifteenth of the space
   encoding: utf-8

@@ -49,7 +49,7 @@ class Fitter:
             return scorer
         table = as_table(scorer)
         # In float16, as it would be stored, so that a stored table gives the very same answers.
-        table = replace(table, inventory=inventory, vectors=table.vectors.half())
+        table = replace(table, inventory=inventory, vectors=table.halves())
         table = replace(table, temperature=self.temperature or table.temperature)
         return replace(table, level=level) if level == "synset" else table.at_level(level)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import torch
@@ -43,11 +44,11 @@ class GrowingScorer(Scorer):
         table = self._table or replace(
             part,
             ids=torch.arange(rows),
-            vectors=part.vectors.new_zeros(rows, part.vectors.shape[1]),
+            vectors=torch.zeros(rows, part.vectors.shape[1], dtype=torch.float16),
             origins=part.origins.new_full((rows,), Origin.NONE),
             prior=None if part.prior is None else torch.zeros(rows),
         )
-        table.vectors[part.ids], table.origins[part.ids] = part.vectors, part.origins
+        cast(Tensor, table.vectors)[part.ids], table.origins[part.ids] = part.halves(), part.origins
         if table.prior is not None and part.prior is not None:
             table.prior[part.ids] = part.prior
         return table

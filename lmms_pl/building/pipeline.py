@@ -29,14 +29,14 @@ from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.source import InventorySource
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.lightning.runner import Runner
-from lmms_pl.opened_table import OpenedTable
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.method import Method
 from lmms_pl.senses.profiles import Profile
 from lmms_pl.senses.scorer import Scorer
 from lmms_pl.senses.table import LEVELS
 from lmms_pl.storage.cache import Cache
-from lmms_pl.storage.folders import user_path
+from lmms_pl.tables.addresses import shown
+from lmms_pl.tables.opened import OpenedTable
 
 
 class Request(NamedTuple):
@@ -64,7 +64,7 @@ class Pipeline:
     Args:
         source: of the inventory. By default the table's, or the corpus's labels, or WordNet.
         level: `sensekey`, `synset` or `synset-indirect`; `auto` is the task's or the table's.
-        table: a stored table's folder, which then stands in for corpus, profile and method.
+        table: a stored table's address, which then stands in for corpus, profile and method.
     """
 
     model: Model
@@ -73,7 +73,7 @@ class Pipeline:
     profile: Profile = field(default_factory=Profile)
     method: Method = field(default_factory=Lmms)
     level: str = "auto"
-    table: Path | None = None
+    table: Path | str | None = None
     validation: Validation = field(default_factory=Validation)
     runner: Runner = field(default_factory=Runner)
     cache: Cache = field(default_factory=Cache)
@@ -85,7 +85,7 @@ class Pipeline:
     def opened(self) -> OpenedTable | None:
         if self.table is None:
             return None
-        opened = OpenedTable(user_path(self.table), self.runner.encoder(self.model))
+        opened = OpenedTable(self.table, self.runner.encoder(self.model))
         if self.source and self.source.at_hand:
             opened.check_inventory(self.source.load(self.cache))
         return opened
@@ -128,8 +128,8 @@ class Pipeline:
             return self._fitter(request, self.store.glosses).fit(senses)
         if request.for_validation and self.validation.data is None:
             raise ConfigError(
-                f"The table {self.table} may have learned from the held-out documents, so it "
-                "cannot be scored on them. Leave out table=, or set validation=masc."
+                f"The table {shown(self.table)} may have learned from the held-out documents, so "
+                "it cannot be scored on them. Leave out table=, or set validation=masc."
             )
         return self.opened.stored.table.at_level(self._level(request))
 

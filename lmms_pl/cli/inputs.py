@@ -9,6 +9,7 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 
 from lmms_pl.storage.folders import user_path
+from lmms_pl.tables.addresses import is_bundled, shown
 
 _DATA = (
     *("input", "table", "inventory.path", "corpus.path", "validation.corpus.path"),
@@ -33,7 +34,8 @@ def all_files(config: DictConfig) -> list[Path]:
 
 def has_own_text(config: DictConfig, overrides: list[str]) -> bool:
     """Whether the job's results may quote the user's text, labels or definitions."""
-    named = any(OmegaConf.select(config, option) not in (None, "validation") for option in _DATA)
+    values = (OmegaConf.select(config, option) for option in _DATA)
+    named = any(value not in (None, "validation") and not is_bundled(value) for value in values)
     classes = (OmegaConf.select(config, f"{group}._target_") for group in _READERS)
     foreign = any(not name.startswith("lmms_pl.") for name in classes if name)
     return named or foreign or "task.sentence" in map(option_of, overrides)
@@ -42,6 +44,11 @@ def has_own_text(config: DictConfig, overrides: list[str]) -> bool:
 def hidden_options(own_text: bool) -> tuple[str, ...]:
     """The options whose values are the user's own words, which no logger may have."""
     return _TYPED_TEXT + _CORPUS_WORDS if own_text else _TYPED_TEXT
+
+
+def secret_options(options: dict[str, Any]) -> tuple[str, ...]:
+    """The options that hold a table's address, if that has a password or a query."""
+    return ("table", "task.table") if shown(options["table"]) != str(options["table"]) else ()
 
 
 def without(options: dict[str, Any], hidden: tuple[str, ...]) -> dict[str, Any]:

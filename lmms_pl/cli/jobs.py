@@ -104,7 +104,8 @@ def _perform(options: dict[str, Any], run: Run, private: bool, keeps_folder: boo
     start, failed = monotonic(), True
     discreet = not options["logger"].get("upload_text")
     logger: Logger = build(options["logger"])
-    logger.start(*_as_logged(run, options, inputs.hidden_options(private) if discreet else ()))
+    hidden = inputs.hidden_options(private) if discreet else ()
+    logger.start(*_as_logged(run, options, hidden + inputs.secret_options(options)))
     try:
         task = build(options["task"])
         if pipeline := getattr(task, "pipeline", None):

@@ -2,28 +2,37 @@
 
 import logging
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, cast
 
+from hydra.core.hydra_config import HydraConfig
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
 from lmms_pl.cli import inputs
+from lmms_pl.encoding.names import HUB_IDS
 from lmms_pl.errors import ConfigError, LmmsError
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.outputs import any_private, check_spares
+from lmms_pl.tables.addresses import BUNDLED, BUNDLED_FOLDER, BUNDLED_MODEL, folder_of, is_bundled
 
 log = logging.getLogger(__name__)
 
 _NAMING_A_MODEL = {"model", "model.name", "experiment", "table"}
 
+_TAG = "lmms_pl.tasks.tag.Tag"
+# These options leave the sense vectors as they are. Any other asks for a table to be built.
+_NOT_ABOUT_VECTORS = re.compile(r"model(\.name)?$|(task|input|output|logger|trainer|callbacks)\b")
 
-def resolved(config: DictConfig, overrides: Iterable[str], outputs: set[Path]) -> dict[str, Any]:
+
+def resolved(config: DictConfig, overrides: list[str], outputs: set[Path]) -> dict[str, Any]:
     """The job's options as plain values, checked. `outputs` are the sweep's earlier jobs'."""
     _check_files(config, outputs)
     given = set(map(inputs.option_of, overrides))
+    if _asks_for_the_bundled_table(config, overrides):
+        config.table = BUNDLED if is_bundled(BUNDLED) else str(BUNDLED_FOLDER)
+        given -= {"model", "model.name"}
     _adopt_from_table(config, given)
     if "private" in config.task and config.task.private is None:
         config.task.private = any_private(inputs.data_files(config))
@@ -32,7 +41,10 @@ def resolved(config: DictConfig, overrides: Iterable[str], outputs: set[Path]) -
     # The pipeline only repeats the groups that it is made of.
     if missing := sorted(key for key in OmegaConf.missing_keys(config) if "pipeline." not in key):
         raise ConfigError(f"Set {' and '.join(missing)}.")
-    return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
+    options = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
+    if config.task._target_ == _TAG and config.table is not None and "inventory" not in given:
+        options["task"] = _tag_by_table(options)
+    return options
 
 
 def build(options: dict[str, Any]) -> Any:
@@ -66,6 +78,24 @@ def _check_files(config: DictConfig, outputs: set[Path]) -> None:
         check_spares(user_path(config.output), inputs.all_files(config))
 
 
+def _asks_for_the_bundled_table(config: DictConfig, overrides: list[str]) -> bool:
+    """Whether it is `task=tag`, with the bundled table's model and no wish to build another."""
+    return (
+        "task=tag" in overrides
+        and HydraConfig.get().job.config_name == "config"
+        and HUB_IDS.get(name := str(config.model.name), name) == BUNDLED_MODEL
+        and all(_NOT_ABOUT_VECTORS.match(inputs.option_of(o)) for o in overrides)
+    )
+
+
+def _tag_by_table(options: dict[str, Any]) -> dict[str, Any]:
+    """The options of `task=tag`, with the few that a stored table needs in the pipeline's place."""
+    task = {name: value for name, value in options["task"].items() if name != "pipeline"}
+    task |= {name: options[name] for name in ("table", "model", "level")}
+    task |= {n: options["trainer"][n] for n in ("accelerator", "precision", "batch_subwords")}
+    return task | {"_target_": f"{_TAG}ByTable"}
+
+
 def _adopt_from_table(config: DictConfig, given: set[str]) -> None:
     """A table brings its own model and inventory, unless the command line names them."""
     if not {"pipeline", "model"} & set(config.task) or config.table is None:
@@ -73,7 +103,7 @@ def _adopt_from_table(config: DictConfig, given: set[str]) -> None:
     from lmms_pl.inventory.wordnet import WordNet  # slow to import
     from lmms_pl.senses.stored import describe
 
-    made, inventory = describe(user_path(config.table))
+    made, inventory = describe(folder_of(config.table))
     if unused := sorted(o for o in given if o.split(".")[0] in ("corpus", "profile", "method")):
         log.warning("The table's vectors are as stored, and not changed by %s.", ", ".join(unused))
     if not given & {"model", "model.name"}:

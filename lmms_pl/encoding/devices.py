@@ -5,7 +5,7 @@ from functools import cache
 
 import torch
 
-from lmms_pl.errors import ConfigError
+from lmms_pl.errors import ConfigError, check_choice, check_count
 
 log = logging.getLogger(__name__)
 
@@ -13,6 +13,18 @@ ACCELERATORS = ("auto", "cpu", "gpu", "cuda", "mps")
 DTYPES = {"32": torch.float32, "bf16": torch.bfloat16, "int8": torch.int8}
 
 _BF16_INSTRUCTIONS = ("avx512_bf16", "amx_bf16")
+
+
+def chosen(
+    accelerator: str, precision: int | str, batch_subwords: int | None
+) -> tuple[torch.device, torch.dtype]:
+    """The device and the type of the weights, from the `trainer` options, which it checks."""
+    check_choice("trainer.accelerator", accelerator, ACCELERATORS)
+    check_choice("trainer.precision", precision, ("auto", *DTYPES))
+    if batch_subwords is not None:
+        check_count("trainer.batch_subwords", batch_subwords)
+    device = choose_device(accelerator, "trainer.accelerator")
+    return device, choose_dtype(precision, device)
 
 
 def choose_device(accelerator: str, option: str) -> torch.device:

@@ -2,14 +2,15 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from fnmatch import filter as matching
 from pathlib import Path
 
 from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
 
-from lmms_pl.errors import DownloadError
+from lmms_pl.errors import DownloadError, LmmsError
 from lmms_pl.storage.cache import digest
 from lmms_pl.storage.files import read_json
 
@@ -29,22 +30,31 @@ _LOG_IN = "log in with `hf auth login`, or set HF_TOKEN"
 
 def snapshot(name: str, revision: str | None) -> Path:
     """The folder of a hub model. The hub is asked only if this machine lacks some of its files."""
-    try:
+    advice = f"download https://huggingface.co/{name} and set model.name to its folder"
+    with explaining_failures("model", name, advice):
         config = try_to_load_from_cache(name, _CONFIG, revision=revision)
         if isinstance(config, str) and _is_whole(Path(config).parent):
             return Path(config).parent
         return _download(name, revision)
+
+
+@contextmanager
+def explaining_failures(kind: str, name: str, advice: str) -> Iterator[None]:
+    """Turn a failure to get a repository into a message that says what to do."""
+    try:
+        yield
+    except LmmsError:
+        raise
     except GatedRepoError as error:
         raise DownloadError(
-            f"The model {name} is gated. Ask for access at https://huggingface.co/{name}, and "
+            f"The {kind} {name} is gated. Ask for access at https://huggingface.co/{name}, and "
             f"{_LOG_IN}."
         ) from error
     except Exception as error:  # the hub's client passes on those of whichever HTTP library it has
         cause = (str(error).strip() or repr(error)).splitlines()[0]
         private = f" If it is private, {_LOG_IN}." * isinstance(error, RepositoryNotFoundError)
         raise DownloadError(
-            f"Could not get the model {name}: {cause}\nCheck the name, or download "
-            f"https://huggingface.co/{name} and set model.name to its folder.{private}"
+            f"Could not get the {kind} {name}: {cause}\nCheck the name, or {advice}.{private}"
         ) from error
 
 

@@ -1,5 +1,6 @@
 """A sense inventory as flat arrays."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -9,16 +10,18 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, save
 
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma, normal_synset
-from lmms_pl.storage.files import read_json, write_json
+from lmms_pl.storage.files import read_xz, write_xz
 
 Ids = NDArray[np.int64]
 
 # For the senses of a user's own inventory.
 ANY_POS = len(PARTS_OF_SPEECH)
 NO_LEXNAME = -1
+
+FILES = ("text.json", "arrays.safetensors")
 
 _POS_NAMES = (*PARTS_OF_SPEECH, None)
 
@@ -138,17 +141,26 @@ class Inventory:
             senses[lemma.lower()].append(sense)
         return senses
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, compressed: bool = False) -> None:
+        """Write `text.json` and `arrays.safetensors`, or both with `.xz` after their names."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
-        (folder / "arrays.safetensors").write_bytes(save(arrays))
         implied = _implied(self.offsets)
         text = {k: v for k, v in values.items() if k not in arrays and implied.get(k) != v}
-        write_json(folder / "text.json", text)
+        contents = json.dumps(text, separators=(",", ":")).encode(), save(arrays)
+        for name, content in zip(FILES, contents, strict=True):
+            if compressed:
+                write_xz(folder / f"{name}.xz", content)
+            else:
+                (folder / name).write_bytes(content)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        values = read_json(folder / "text.json") | load_file(folder / "arrays.safetensors")
+    def load(cls, folder: Path, compressed: bool = False) -> Self:
+        text, arrays = (
+            read_xz(folder / f"{name}.xz") if compressed else (folder / name).read_bytes()
+            for name in FILES
+        )
+        values = json.loads(text) | load(arrays)
         return cls(**_implied(values["offsets"]) | values)
 
 

@@ -14,7 +14,7 @@ from lmms_pl.storage.files import read_json, write_json
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Relations:
-    """A wordnet's examples and links, by synset id. They build a table, but are not stored in it."""
+    """A wordnet's examples and links, by synset id. A table is built from them, but lacks them."""
 
     fingerprint: str
     examples: list[list[str]]  # [synsets]

@@ -1,5 +1,7 @@
 """Sentences, lemmas, parts of speech and dependencies, from spaCy."""
 
+import shlex
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
@@ -25,7 +27,8 @@ def load(name: str) -> "spacy.language.Language":
     import spacy  # slow to import
 
     if not spacy.util.is_package(name):
-        raise DownloadError(f"Plain text needs a spaCy pipeline: python -m spacy download {name}")
+        command = shlex.join([sys.executable, "-m", "spacy", "download", name])
+        raise DownloadError(f"Plain text needs a spaCy pipeline. To install it, run: {command}")
     return spacy.load(name)
 
 

@@ -56,16 +56,11 @@ class Runner:
         callbacks: Mapping[str, Callback | None] | None = None,
         **options: Any,
     ) -> None:
-        check_choice("trainer.accelerator", accelerator, hardware.ACCELERATORS)
-        check_choice("trainer.precision", precision, ("auto", *hardware.DTYPES))
-        if batch_subwords is not None:
-            check_count("trainer.batch_subwords", batch_subwords)
         for name in options:
             check_choice("+trainer.OPTION", name, list(signature(Trainer).parameters))
         if limits := [name for name in options if name.startswith(("limit_", "fast_", "overfit"))]:
             raise ConfigError(f"trainer.{limits[0]} would leave half a pass in the cache.")
-        self.device = hardware.choose_device(accelerator, "trainer.accelerator")
-        self.dtype = hardware.choose_dtype(precision, self.device)
+        self.device, self.dtype = hardware.chosen(accelerator, precision, batch_subwords)
         self.devices, self.num_nodes = _counted(devices, num_nodes, self.device.type), num_nodes
         self.max_tokens, self.options = batch_subwords, options
         self.callbacks = (

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.table import SenseTable
@@ -36,7 +34,7 @@ def write_word2vec_text(table: SenseTable, path: Path) -> None:
 
 
 def write_word2vec_binary(table: SenseTable, path: Path) -> None:
-    labels, rows, vectors = table.labels, exported_rows(table), _halves(table)
+    labels, rows, vectors = table.labels, exported_rows(table), table.halves().numpy()
     with path.open("wb") as file:
         file.write(f"{len(rows)} {vectors.shape[1]}\n".encode())
         for row in rows:
@@ -71,14 +69,10 @@ def _metadata(table: SenseTable, rows: list[int]) -> Iterator[list[str]]:
         ]
 
 
-def _halves(table: SenseTable) -> NDArray[np.float16]:
-    return table.vectors.to(torch.float16).numpy()
-
-
 def _spelled(table: SenseTable, rows: list[int]) -> Iterator[list[str]]:
     """There are only 65,536 float16 values, so each is spelled once. Five digits give it back."""
     every_value = np.arange(2**16, dtype=np.uint16).view(np.float16)
     spellings = np.array([f"{value:.5g}" for value in every_value.tolist()], dtype=object)
-    bits = _halves(table).view(np.uint16)
+    bits = table.halves().numpy().view(np.uint16)
     for row in rows:
         yield spellings[bits[row]].tolist()

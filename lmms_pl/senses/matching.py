@@ -9,7 +9,7 @@ from torch.nn.functional import normalize
 
 from lmms_pl.senses.neighbours import NO_VECTOR, best_rank, first_best
 from lmms_pl.senses.propagation import Origin
-from lmms_pl.senses.table import BLOCK_ROWS, SenseTable
+from lmms_pl.senses.table import SenseTable
 
 # Few enough for their vectors and scores to stay in a processor's cache.
 _COLUMNS_AT_ONCE = 1024
@@ -24,13 +24,12 @@ def most_similar(
     table: SenseTable, vector: Tensor, besides: Container[int] = ()
 ) -> Iterator[tuple[int, float]]:
     """Senses and cosines, nearest first, but for some rows. A synset's first sense stands in."""
-    blocks = torch.arange(len(table.ids)).split(BLOCK_ROWS)
-    cosines = torch.cat([table.unit_vectors(rows) @ normalize(vector, dim=0) for rows in blocks])
+    cosines = table.cosines(vector)
     for row in map(int, cosines.argsort(descending=True, stable=True).numpy()):
         if row not in besides and table.origins[row] != Origin.NONE:
             own = int(table.ids[row])
             sense = own if table.level == "sensekey" else table.inventory.senses_in([own])[0]
-            yield sense, float(cosines[row])
+            yield sense, min(1.0, float(cosines[row]))
 
 
 class Matcher:
@@ -69,5 +68,5 @@ class Matcher:
         scores = self._room[: len(queries)]
         blocks = self.row_of_column.split(_COLUMNS_AT_ONCE)
         for rows, block in zip(blocks, scores.split(_COLUMNS_AT_ONCE, dim=1), strict=True):
-            torch.add(queries @ self.table.unit_vectors(rows).T, self.bonus[rows], out=block)
+            torch.add(queries @ self.table.scaled_vectors(rows).T, self.bonus[rows], out=block)
         return scores

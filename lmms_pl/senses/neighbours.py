@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from lmms_pl.senses.packed import PackedVectors
+
 # Propagated senses share vectors, and rounding must not be what decides between them.
 _TIE = 1e-6
 
@@ -63,9 +65,16 @@ def nearest_candidates(
 
 
 def candidate_scores(
-    queries: Tensor, vectors: Tensor, pairs: Pairs, prior: Tensor | None = None
+    queries: Tensor,
+    vectors: Tensor | PackedVectors,
+    pairs: Pairs,
+    prior: Tensor | None = None,
+    gains: Tensor | None = None,
 ) -> Tensor:
-    """Each cosine plus its row's prior: `[queries, candidates]`, padded with minus infinity."""
+    """Each cosine, times its row's gain, plus its prior.
+
+    The result is `[queries, candidates]`, padded with minus infinity.
+    """
     words, rows = pairs.words.to(queries.device), pairs.candidates.to(queries.device)
     queries, lengths, products = normalize(queries), [], []
     for word, row in zip(words.split(_PAIRS_AT_ONCE), rows.split(_PAIRS_AT_ONCE), strict=True):
@@ -73,7 +82,8 @@ def candidate_scores(
         lengths.append(torch.linalg.vector_norm(compared, dim=1))
         products.append(compared.mul_(queries.index_select(0, word)).sum(dim=1))
     length = torch.cat(lengths)
-    scores = torch.cat(products) / length + (0 if prior is None else prior[rows])
+    cosines = torch.cat(products) / length * (1 if gains is None else gains[rows])
+    scores = cosines + (0 if prior is None else prior[rows])
     return pairs.padded(scores.where(length > 0, NO_VECTOR), -torch.inf)
 
 

@@ -10,26 +10,33 @@ from typing import Any, Self
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
+from torch import Tensor
 
-from lmms_pl.errors import DataError
+from lmms_pl.errors import ConfigError, DataError
+from lmms_pl.inventory.inventory import FILES as INVENTORY_FILES
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.senses.card import card
+from lmms_pl.senses.packed import ENTRIES, PackedVectors, Tier
 from lmms_pl.senses.table import LEVELS, Affine, SenseTable
+from lmms_pl.storage.cache import digest
 from lmms_pl.storage.checksums import CHECKSUMS, damage, write_checksums
-from lmms_pl.storage.files import read_json, staged, write_json
+from lmms_pl.storage.files import read_json, staged, write_json, write_text
 from lmms_pl.storage.tensors import write_tensors
 
-FORMAT = 1
+FULL, COMPACT = 1, 2  # the formats
 
-CONTENTS = (
-    "table.json",
-    "table.safetensors",
-    "inventory",
-    "inventory/text.json",
-    "inventory/arrays.safetensors",
-    CHECKSUMS,
-)
+MANIFEST, CARD = "table.json", "README.md"
 
-_DAMAGE = (OSError, ValueError, KeyError, TypeError, SafetensorError)
+# The files that a table of each format must have.
+FILES = {
+    FULL: (MANIFEST, "table.safetensors", *(f"inventory/{name}" for name in INVENTORY_FILES)),
+    COMPACT: (MANIFEST, "table.safetensors", *(f"inventory/{name}.xz" for name in INVENTORY_FILES)),
+}
+# All that a table's folder may hold.
+CONTENTS = (*dict.fromkeys(FILES[FULL] + FILES[COMPACT]), "inventory", CHECKSUMS, CARD)
+
+_TIERS = ("fine", "coarse")
+_DAMAGE = (OSError, ValueError, KeyError, TypeError, IndexError, SafetensorError)
 
 
 @dataclass(frozen=True)
@@ -56,15 +63,14 @@ class StoredTable:
     made_with: dict[str, str]
 
     def save(self, folder: Path, private: bool = False) -> None:
-        """If `private`, a new folder is readable by its owner alone."""
-        table = self.table
-        tensors = {"vectors": table.vectors.half(), "origins": table.origins.byte()}
-        if table.query_map is not None:
-            tensors |= {"query_matrix": table.query_map.matrix, "query_bias": table.query_map.bias}
-        if table.prior is not None:
-            tensors["prior"] = table.prior
-        manifest = {
-            "format": FORMAT,
+        """Write it in the format that its vectors call for.
+
+        Args:
+            private: make a new folder readable by its owner alone.
+        """
+        table, packed = self.table, isinstance(self.table.vectors, PackedVectors)
+        manifest: dict[str, Any] = {
+            "format": COMPACT if packed else FULL,
             "level": table.level,
             "model": asdict(self.model),
             "layer_weights": table.weights.tolist(),
@@ -72,12 +78,18 @@ class StoredTable:
             "inventory": {"name": table.inventory.name, "fingerprint": table.inventory.fingerprint},
             "made_with": self.made_with,
         }
+        if isinstance(table.vectors, PackedVectors):
+            manifest["spans"] = dict(
+                zip(_TIERS, (t.span for t in table.vectors.tiers), strict=True)
+            )
+        readme = card(manifest, len(table.ids), table.inventory.language)
         with staged(folder, private) as draft:
             (draft / "inventory").mkdir(parents=True)
-            table.inventory.save(draft / "inventory")
-            write_tensors(draft / "table.safetensors", tensors)
-            write_json(draft / "table.json", manifest)
+            table.inventory.save(draft / "inventory", compressed=packed)
+            write_tensors(draft / "table.safetensors", _tensors(table))
+            write_json(draft / MANIFEST, manifest | {"card": digest(readme)})
             write_checksums(draft)
+            write_text(draft / CARD, readme)  # after the checksums, since it is there to be edited
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -101,34 +113,66 @@ def describe(folder: Path) -> tuple[ModelReference, str]:
         raise _damaged(folder, error) from error
 
 
+def files_of(folder: Path) -> tuple[str, ...]:
+    """The files that a table must have, by the format that its `table.json` states."""
+    return FILES[_manifest(folder)["format"]]
+
+
+def check_card_unedited(folder: Path) -> None:
+    """Refuse to replace a table whose README holds somebody's own words."""
+    if (readme := folder / CARD).exists():
+        text = readme.read_text(encoding="utf-8", errors="replace")
+        if digest(text) != _manifest(folder).get("card"):
+            raise ConfigError(
+                f"output={folder} has a {CARD} that you have edited. Move it, or name a new folder."
+            )
+
+
 def _manifest(folder: Path) -> Any:
-    if not (folder / "table.json").is_file():
+    if not (folder / MANIFEST).is_file():
         raise DataError(
             f"table={folder} is not a sense table: a folder with table.json, "
             "which task=embed and task=import write."
         )
     try:
-        manifest = read_json(folder / "table.json")
-        found = manifest["format"]
+        manifest = read_json(folder / MANIFEST)
+        known = (found := manifest["format"]) in FILES
     except _DAMAGE as error:
         raise _damaged(folder, error) from error
-    if found != FORMAT:
+    if not known:
         raise DataError(f"The table {folder} is in format {found}. Upgrade lmms_pl to open it.")
     return manifest
 
 
+def _tensors(table: SenseTable) -> dict[str, Tensor]:
+    tensors = {"origins": table.origins.byte()}
+    floats = {"prior": table.prior, "gains": table.gains}
+    if table.query_map is not None:
+        floats |= {"query_matrix": table.query_map.matrix, "query_bias": table.query_map.bias}
+    tensors |= {name: tensor for name, tensor in floats.items() if tensor is not None}
+    if isinstance(table.vectors, Tensor):
+        return tensors | {"vectors": table.halves()}
+    for name, tier in zip(_TIERS, table.vectors.tiers, strict=True):
+        tensors |= {f"{name}_codes": tier.codes, f"{name}_codebook": tier.codebook}
+    halves = {name: x.half() for name, x in tensors.items() if x.is_floating_point()}
+    return tensors | halves | {"tiers": table.vectors.tier_of}
+
+
 def _table(folder: Path, manifest: Any, model: ModelReference) -> SenseTable:
-    inventory = Inventory.load(folder / "inventory")
+    level, packed = manifest["level"], manifest["format"] == COMPACT
+    inventory = Inventory.load(folder / "inventory", compressed=packed)
     tensors = load_file(folder / "table.safetensors")
-    level, vectors = manifest["level"], tensors["vectors"]
+    vectors = _packed_vectors(tensors, manifest["spans"]) if packed else tensors["vectors"]
     rows = len(inventory.keys if level == "sensekey" else inventory.synset_names)
+    prior, gains = (tensors[x].float() if x in tensors else None for x in ("prior", "gains"))
     query_map = None
     if "query_matrix" in tensors:
-        query_map = Affine(tensors["query_matrix"], tensors["query_bias"])
+        query_map = Affine(tensors["query_matrix"].float(), tensors["query_bias"].float())
+    by_row = vectors, tensors["origins"], prior, gains
     if (
         level not in LEVELS
         or inventory.fingerprint != manifest["inventory"]["fingerprint"]
-        or not rows == len(vectors) == len(tensors["origins"])
+        or any(values is not None and values.shape[0] != rows for values in by_row)
         or (query_map is None and vectors.shape[1] % model.dimension)
     ):
         raise ValueError("its files do not belong together")
@@ -140,9 +184,20 @@ def _table(folder: Path, manifest: Any, model: ModelReference) -> SenseTable:
         torch.tensor(manifest["layer_weights"], dtype=torch.float32),
         level,
         query_map,
-        tensors.get("prior"),
+        prior,
         manifest["temperature"],
+        gains,
     )
+
+
+def _packed_vectors(tensors: dict[str, Tensor], spans: dict[str, int]) -> PackedVectors:
+    tier_of, width = tensors["tiers"], len(tensors["query_bias"])
+    tiers = [Tier(tensors[f"{n}_codes"], tensors[f"{n}_codebook"], spans[n]) for n in _TIERS]
+    for number, tier in enumerate(tiers):
+        shape = int((tier_of == number).sum()), len(range(0, width, tier.span))
+        if (tier.codes.shape, tier.codebook.shape) != (shape, (ENTRIES, width)):
+            raise ValueError("its files do not belong together")
+    return PackedVectors(tier_of, tuple(tiers))
 
 
 def _damaged(folder: Path, error: Exception) -> DataError:

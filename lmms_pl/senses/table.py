@@ -11,6 +11,7 @@ from torch.nn.functional import normalize
 from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.senses.neighbours import Pairs, candidate_scores, first_best
+from lmms_pl.senses.packed import PackedVectors
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.scorer import Candidates, Scorer
 
@@ -37,13 +38,15 @@ class SenseTable(Scorer):
 
     inventory: Inventory
     ids: Tensor  # [rows], of senses or of synsets, ascending
-    vectors: Tensor  # [rows, width], of unit length; zeros where there is none
+    vectors: Tensor | PackedVectors  # [rows, width], of unit length; zeros where there is none
     origins: Tensor  # [rows], values of Origin
     weights: Tensor  # [layers]: how a word's layers are pooled
     level: str = "sensekey"
     query_map: Affine | None = None
     prior: Tensor | None = None  # [rows], added to cosines
     temperature: float | None = None  # turns scores into probabilities
+    # [rows]: packing adds noise to a vector, which shrinks its cosines. This multiplies them back.
+    gains: Tensor | None = None
 
     @property
     def labels(self) -> list[str]:
@@ -71,6 +74,26 @@ class SenseTable(Scorer):
         vectors = self.vectors.index_select(0, torch.as_tensor(rows, dtype=torch.long)).float()
         return normalize(vectors, out=vectors)
 
+    def scaled_vectors(self, rows: Tensor) -> Tensor:
+        """Some rows times their gains. Their products with a unit vector are its cosines."""
+        vectors = self.unit_vectors(rows)
+        return vectors if self.gains is None else vectors.mul_(self.gains[rows, None])
+
+    def cosines(self, vector: Tensor) -> Tensor:
+        """Every row's cosine with one vector: `[rows]`."""
+        unit = normalize(vector, dim=0)
+        if isinstance(self.vectors, PackedVectors):
+            found = self.vectors.cosines(unit)
+        else:
+            found = torch.cat([self.unit_vectors(rows) @ unit for rows in self._blocks])
+        return found if self.gains is None else found * self.gains
+
+    def halves(self) -> Tensor:
+        """All the vectors, `[rows, width]`, in float16."""
+        if isinstance(self.vectors, Tensor):
+            return self.vectors.half()
+        return torch.cat([self.unit_vectors(rows).half() for rows in self._blocks])
+
     def pool(self, states: Tensor) -> Tensor:
         """Add up the layers of `[layers, words, dimension]` under the table's layer weights."""
         return (self.weights @ states.flatten(1)).view(states.shape[1:])
@@ -86,7 +109,7 @@ class SenseTable(Scorer):
     def disambiguate(self, states: Tensor, candidates: Candidates) -> list[int | None]:
         """Each word's nearest candidate. Ties go to annotated senses, then by the given order."""
         pairs = self._pairs(candidates)
-        scores = candidate_scores(self.queries(states), self.vectors, pairs, self.prior)
+        scores = candidate_scores(self.queries(states), self.vectors, pairs, self.prior, self.gains)
         annotated = pairs.padded(self.origins[pairs.candidates] == Origin.ANNOTATED, False)
         best = first_best(scores.numpy(), annotated.numpy()).tolist()
         return [own[i] if own else None for own, i in zip(candidates, best, strict=True)]
@@ -94,7 +117,7 @@ class SenseTable(Scorer):
     def scores(self, states: Tensor, candidates: Candidates) -> Tensor:
         """`[words, candidates]`, padded with minus infinity."""
         pairs = self._pairs(candidates)
-        return candidate_scores(self.queries(states), self.vectors, pairs, self.prior)
+        return candidate_scores(self.queries(states), self.vectors, pairs, self.prior, self.gains)
 
     def at_level(self, level: str) -> Self:
         """This table at one of `LEVELS`, if it can serve that."""
@@ -110,21 +133,27 @@ class SenseTable(Scorer):
         synsets = torch.from_numpy(self.inventory.synset_of)[self.ids]
         ids, groups = synsets.unique(return_inverse=True)
         sums = torch.zeros(len(ids), self.vectors.shape[1])
-        for rows in torch.arange(len(groups)).split(BLOCK_ROWS):
-            sums.index_add_(0, groups[rows], self.unit_vectors(rows))
+        for rows in self._blocks:
+            sums.index_add_(0, groups[rows], self.scaled_vectors(rows))
 
         def reduced(values: Tensor, how: str) -> Tensor:
             empty = values.new_empty(len(ids))
             return empty.scatter_reduce_(0, groups, values, how, include_self=False)
 
+        dtype = self.vectors.dtype if isinstance(self.vectors, Tensor) else torch.float16
         return replace(
             self,
             ids=ids,
-            vectors=normalize(sums, out=sums).to(self.vectors.dtype),
+            vectors=normalize(sums, out=sums).to(dtype),
+            gains=None if self.gains is None else reduced(self.gains, "mean"),
             origins=reduced(self.origins, "amin"),
             level="synset-indirect",
             prior=None if self.prior is None else reduced(self.prior, "mean"),
         )
+
+    @property
+    def _blocks(self) -> tuple[Tensor, ...]:
+        return torch.arange(len(self.ids)).split(BLOCK_ROWS)
 
     def _pairs(self, candidates: Candidates) -> Pairs:
         """Each word with each of its candidates, and these as rows of the table."""

@@ -4,27 +4,21 @@ import hashlib
 import logging
 import re
 import shutil
-import sys
 import tarfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from time import sleep
-from typing import Any
-from urllib.parse import urljoin
 
-import pooch
-import requests
 from filelock import FileLock
 
 from lmms_pl.errors import DownloadError
 from lmms_pl.storage.files import staged
 from lmms_pl.storage.folders import data_folders, download_folder
 from lmms_pl.storage.sources import Source
+from lmms_pl.storage.transfer import cause, download
 
 log = logging.getLogger(__name__)
 
-_PAUSES = (1, 4)  # in seconds
 _FAULTS = (OSError, ValueError, EOFError, tarfile.TarError, zipfile.BadZipFile)
 
 
@@ -46,7 +40,7 @@ def fetch(source: Source) -> Path:
     except _FAULTS as error:
         wanted = " and ".join(str(folder / landmark) for landmark in source.landmarks)
         raise DownloadError(
-            f"Could not download {source.title}: {_cause(error)}.\n"
+            f"Could not download {source.title}: {cause(error)}.\n"
             f"Get it from {' or '.join((source.url, *source.mirrors))} and unpack it so that this "
             f"exists: {wanted}"
         ) from error
@@ -72,21 +66,20 @@ def _nltk_folders() -> Iterator[Path]:
 def _download(source: Source, folder: Path) -> None:
     """Download a data set from the first of its addresses that gives the right files."""
     log.info("Downloading %s (%s; %s)", source.title, source.makers, source.terms)
-    pooch.get_logger().setLevel(logging.WARNING)
     *first, last = source.url, *source.mirrors
     for url in first:
         try:
             return _download_from(url, source, folder)
         except _FAULTS as error:
-            log.info("%s failed: %s. Trying a mirror.", url, _cause(error))
+            log.info("%s failed: %s. Trying a mirror.", url, cause(error))
     return _download_from(last, source, folder)
 
 
 def _download_from(url: str, source: Source, folder: Path) -> None:
     with staged(folder) as draft:
         draft.mkdir()
-        file = _retrieve(url, source, draft.parent)
-        unpacked = draft.with_name("unpacked")
+        file, unpacked = draft.with_name("download"), draft.with_name("unpacked")
+        download(url, file, source.checksum, may_be_plain=bool(source.contents))
         if url.endswith(".zip"):
             with zipfile.ZipFile(file) as zipped:
                 zipped.extractall(unpacked)
@@ -127,28 +120,6 @@ def _keep_checked(folder: Path, pattern: str, checksum: str) -> None:
         raise ValueError("the checksum of its files does not match the known one")
 
 
-def _refuse_downgrade(response: requests.Response, **_: Any) -> None:
-    following = urljoin(response.url, response.headers.get("Location", ""))
-    if response.url.startswith("https:") and not following.startswith("https:"):
-        raise ValueError(f"the server redirects to {following}, which is not secure")
-
-
-def _retrieve(url: str, source: Source, folder: Path) -> Path:
-    """Download one file. It tries again after a cut transfer, or a server's passing fault."""
-    hooks = {} if source.checksum or source.contents else {"response": _refuse_downgrade}
-    for pause in (*_PAUSES, None):
-        try:
-            get = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), hooks=hooks)
-            return Path(pooch.retrieve(url, source.checksum, "download", folder, downloader=get))
-        except requests.RequestException as error:
-            status = 500 if error.response is None else error.response.status_code
-            if pause is None or (status < 500 and status != 429):
-                raise
-            log.info("%s. Trying again.", _cause(error))
-            sleep(pause)
-    raise AssertionError("the last attempt returns or raises")
-
-
 def _take(unpacked: Path, landmarks: tuple[str, ...], folder: Path) -> None:
     """Copy the part that holds each landmark: that with the folder's name, or the shallowest."""
     for landmark in landmarks:
@@ -157,10 +128,3 @@ def _take(unpacked: Path, landmarks: tuple[str, ...], folder: Path) -> None:
         if found is None:
             raise ValueError(f"the archive has no {landmark}")
         shutil.copytree(found.parents[landmark.count("/")], folder, dirs_exist_ok=True)
-
-
-def _cause(error: BaseException) -> str:
-    """The innermost message: the HTTP client wraps it in several lines of its own."""
-    while inner := error.__cause__ or error.__context__:
-        error = inner
-    return str(error).rstrip(".")

@@ -1,6 +1,7 @@
 """Writing files whole or not at all."""
 
 import json
+import lzma
 import os
 import shutil
 import stat
@@ -14,6 +15,8 @@ from lmms_pl.errors import DataError
 from lmms_pl.storage.folders import user_path
 
 PARTIAL = ".lmms-partial"  # ends the name of a scratch folder
+
+MOST_UNPACKED_XZ = 500_000_000  # bytes
 
 
 @contextmanager
@@ -85,6 +88,22 @@ def write_json(path: Path, value: object) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def write_xz(path: Path, content: bytes) -> None:
+    path.write_bytes(lzma.compress(content))
+
+
+def read_xz(path: Path) -> bytes:
+    """A compressed file's contents. A damaged one, or one past the limit, raises `ValueError`."""
+    try:
+        with lzma.open(path) as file:
+            content = file.read(MOST_UNPACKED_XZ + 1)
+    except (lzma.LZMAError, EOFError) as error:
+        raise ValueError(f"{path.name} cannot be unpacked") from error
+    if len(content) > MOST_UNPACKED_XZ:
+        raise ValueError(f"{path.name} unpacks to over {MOST_UNPACKED_XZ:,} bytes")
+    return content
 
 
 def existing_file(typed: object) -> Path:

@@ -6,27 +6,29 @@ from lmms_pl.encoding.devices import choose_device, choose_dtype
 from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError, check_choice
-from lmms_pl.opened_table import OpenedTable
 from lmms_pl.senses.stored import describe
+from lmms_pl.tables.addresses import BUNDLED_FOLDER, BUNDLED_MODEL, folder_of, names_a_table
+from lmms_pl.tables.opened import OpenedTable
 from lmms_pl.tagging.annotator import SenseSource
 from lmms_pl.tagging.settings import Settings
-
-DEFAULT_MODEL = "bert-base-uncased"
 
 
 def open_source(settings: Settings) -> SenseSource:
     model, table = settings.model, settings.table
     check_choice("device", settings.device, ("auto", "cpu", "cuda", "mps"))
-    if table is None and model is not None and Path(model, "table.json").exists():
+    own_senses = settings.corpus is not None or settings.inventory is not None
+    if table is None and model is not None and names_a_table(model):
         model, table = None, model
+    if table is None and not own_senses and (model is None or Model(model).name == BUNDLED_MODEL):
+        model, table = None, BUNDLED_FOLDER.as_posix()
     if table is None:
         return _pipeline(settings)
-    if settings.corpus is not None or settings.inventory is not None:
+    if own_senses:
         raise ConfigError("A table has its own senses: leave out corpus and inventory.")
-    made, _ = describe(Path(table))
+    made, _ = describe(folder_of(table))
     named = Model(model or made.name, None if model else made.version, made.max_length)
     device = choose_device(settings.device, "device")
-    return OpenedTable(Path(table), TransformerEncoder(named, device, choose_dtype("auto", device)))
+    return OpenedTable(table, TransformerEncoder(named, device, choose_dtype("auto", device)))
 
 
 def _pipeline(settings: Settings) -> SenseSource:
@@ -41,5 +43,5 @@ def _pipeline(settings: Settings) -> SenseSource:
     model, _, corpus, with_semcor, inventory, device = settings
     own = SemCor() if corpus is None else OwnCorpus(Path(corpus), with_semcor=with_semcor)
     source = None if inventory is None else inventory_named(inventory)
-    named = Model(model or DEFAULT_MODEL)
+    named = Model(model or BUNDLED_MODEL)
     return Pipeline(named, own, source, method=Smoothed(), runner=Runner(device))

@@ -4,6 +4,7 @@ from os import PathLike
 from typing import NamedTuple, Self
 
 from lmms_pl.storage.folders import user_path
+from lmms_pl.tables.addresses import BUNDLED, is_bundled
 
 Name = str | PathLike[str] | None
 
@@ -23,7 +24,8 @@ class Settings(NamedTuple):
         cls, model: Name, table: Name, corpus: Name, with_semcor: bool, inventory: Name, device: str
     ) -> Self:
         """Each name of an existing file or folder becomes an absolute path."""
-        return cls(_full(model), _full(table), _full(corpus), with_semcor, _full(inventory), device)
+        table = BUNDLED if is_bundled(table) else _full(table)
+        return cls(_full(model), table, _full(corpus), with_semcor, _full(inventory), device)
 
 
 def _full(name: Name) -> str | None:

@@ -28,12 +28,14 @@ Span = tuple[int, int] | str
 class SenseTagger:
     """Gives the words of plain English text their senses.
 
-    Without a stored table, the first use of a model builds one, and keeps it in the cache.
+    By default it uses the bundled table, which is for `bert-base-uncased`. The first use of another
+    model, corpus or inventory builds a table, and keeps it in the cache.
     Threads may share a tagger. Pickled, it holds only its arguments, and opens its files anew.
 
     Args:
-        model: a name such as `roberta-base`, a Hugging Face id, or the folder of a model or table.
-        table: a folder from `task=embed`. `model` is then needed only if its model has moved.
+        model: a name such as `roberta-base`, a Hugging Face id or a folder; or a table.
+        table: a folder from `task=embed`, a zip file of one or its web address, `hf://owner/name`,
+            or `bundled`. `model` is then needed only if its model has moved.
         corpus: your own annotations, as CSV or JSON Lines, in place of SemCor.
         with_semcor: learn from SemCor as well as from `corpus`.
         inventory: your own senses, as CSV or JSON Lines, or another wordnet's folder.

@@ -4,14 +4,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lmms_pl.building.pipeline import Request
-from lmms_pl.errors import check_given
-from lmms_pl.opened_table import reference_to
+from lmms_pl.errors import check_flag, check_given
 from lmms_pl.reporting.result import Cell, Result, Table, metric_key
+from lmms_pl.senses.compacting import compacted
 from lmms_pl.senses.propagation import Origin
-from lmms_pl.senses.stored import CONTENTS, StoredTable
+from lmms_pl.senses.stored import CONTENTS, StoredTable, check_card_unedited
 from lmms_pl.senses.table import SenseTable, as_table
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.outputs import check_output
+from lmms_pl.tables.opened import reference_to
 from lmms_pl.tasks.task import ModelTask
 
 
@@ -19,6 +20,7 @@ from lmms_pl.tasks.task import ModelTask
 class Embed(ModelTask):
     output: Path
     private: bool = field(default=False, kw_only=True)  # a new table is for its owner alone
+    compact: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         check_given(output=self.output)
@@ -30,10 +32,13 @@ class Embed(ModelTask):
 
     def perform(self) -> Result:
         output = user_path(self.output).resolve()
-        check_output(output, CONTENTS)
+        check_flag("task.compact", self.compact)
+        _check_replaceable(output)
         table, made_with = self.make()
+        if self.compact or table.gains is not None:  # what comes of a compact table stays compact
+            table = compacted(table, self.pipeline.model.dimension)
         stored = StoredTable(table, reference_to(self.pipeline.encoder), made_with)
-        check_output(output, CONTENTS)  # again, as that may have taken an hour
+        _check_replaceable(output)  # again, as that may have taken an hour
         replaced = ", in place of an earlier table" * any(output.glob("*"))
         stored.save(output, self.private)
 
@@ -47,3 +52,8 @@ class Embed(ModelTask):
         result.tables["origins"] = Table(title, ["origin", "vectors", "%"], rows)
         result.notes.append(f"Stored{replaced}. To use it: table={output}")
         return self._described(result, self.pipeline.provenance(Request()))
+
+
+def _check_replaceable(output: Path) -> None:
+    check_output(output, CONTENTS)
+    check_card_unedited(output)

@@ -13,6 +13,7 @@ from lmms_pl.senses.table import LEVELS
 from lmms_pl.storage.files import is_stream, staged
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.outputs import check_output
+from lmms_pl.tables.addresses import folder_of
 from lmms_pl.tasks.task import Task
 
 _WRITERS = {
@@ -32,7 +33,7 @@ _BY_EXTENSION = {
 class Export(Task):
     """Without a `format`, the output's extension picks one."""
 
-    table: Path
+    table: Path | str
     output: Path
     format: str | None = None
     level: str = "auto"
@@ -55,7 +56,7 @@ class Export(Task):
         check_output(output, exporting.PROJECTOR_FILES if kind == "projector" else None)
         if output.is_file() and not is_stream(output) and not _is_word2vec(output):
             raise ConfigError(f"output={output} exists, and has no vectors. Name another file.")
-        stored = StoredTable.open(user_path(self.table))
+        stored = StoredTable.open(folder_of(self.table))
         table = stored.table if self.level == "auto" else stored.table.at_level(self.level)
         with staged(output, self.private) as draft:
             _WRITERS[kind](table, draft)
@@ -68,7 +69,7 @@ class Export(Task):
             "folder's profile.txt."
             if table.query_map is None
             else "They compare with each other, but with a word's vector only through the table's "
-            "map. For vectors in the model's own space, embed with method=lmms-sp.",
+            "map. For vectors in the model's own space, embed a full table with method=lmms-sp.",
         ]
         extras = {
             "map for queries": table.query_map,

@@ -11,27 +11,31 @@ from itertools import tee
 from pathlib import Path
 from typing import TextIO, cast
 
-from lmms_pl.building.pipeline import Request
+from lmms_pl.encoding.devices import chosen
+from lmms_pl.encoding.encoder import TransformerEncoder
+from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError, DataError, check_choice
 from lmms_pl.inventory.keys import listed_lemmas
 from lmms_pl.meter import Meter
 from lmms_pl.reporting.result import Result
+from lmms_pl.senses.table import LEVELS
 from lmms_pl.storage.files import staged
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.outputs import any_private, check_output, check_spares
-from lmms_pl.tagging.annotator import BATCH_CHARACTERS, Annotator
+from lmms_pl.tables.opened import OpenedTable
+from lmms_pl.tagging.annotator import BATCH_CHARACTERS, Annotator, SenseSource
 from lmms_pl.tagging.documents import Documents
 from lmms_pl.tagging.output import WRITERS, Tagged
-from lmms_pl.tasks.task import ModelTask
+from lmms_pl.tasks.task import ModelTask, Task, with_encoding_counted
 
 log = logging.getLogger(__name__)
 
 _FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
 
 
-@dataclass(frozen=True)
-class Tag(ModelTask):
-    """Without `input` or `output`, or with `-`, it uses the standard streams.
+@dataclass(frozen=True, kw_only=True)
+class Tagging:
+    """The options of `task=tag`. With no `input` or `output`, or `-`, it uses the standard streams.
 
     Args:
         private: make a new output readable by its owner alone.
@@ -45,7 +49,7 @@ class Tag(ModelTask):
     lemmas: Collection[str] | None = None
     private: bool = False
 
-    def perform(self) -> Result:
+    def tag(self, senses: SenseSource) -> Result:
         source, output = _file(self.input), _file(self.output)
         kind = self._format(output)
         documents = Documents(source, self.column, self.encoding)
@@ -56,7 +60,7 @@ class Tag(ModelTask):
         characters = sum(len(d.text) for d in documents) if documents.rereadable else None
         if characters == 0:
             raise DataError(f"{source} has no text.")
-        annotator, counts = Annotator(self.pipeline, listed_lemmas(self.lemmas)), Counter[str]()
+        annotator, counts = Annotator(senses, listed_lemmas(self.lemmas)), Counter[str]()
         _ = annotator.language.version  # a missing analyser, too
 
         scorer = annotator.scorer
@@ -73,7 +77,7 @@ class Tag(ModelTask):
         )
         if scorer.temperature is None:
             result.notes.append("The table is not calibrated, so its confidences are rough.")
-        return self._described(result, self.pipeline.provenance(Request()))
+        return result
 
     def _format(self, output: Path | None) -> str:
         kind = self.format or (_FORMATS.get(output.suffix.lower()) if output else "console")
@@ -94,6 +98,40 @@ class Tag(ModelTask):
             if meter:
                 meter.advance(len(document.text))
             yield document, words
+
+
+@dataclass(frozen=True)
+class Tag(ModelTask, Tagging):
+    """Tags with the table that a pipeline builds."""
+
+    def perform(self) -> Result:
+        from lmms_pl.building.pipeline import Request  # it brings Lightning
+
+        return self._described(self.tag(self.pipeline), self.pipeline.provenance(Request()))
+
+
+@dataclass(frozen=True)
+class TagByTable(Task, Tagging):
+    """Tags with a stored table, and so starts without the code that builds one."""
+
+    table: Path | str
+    model: Model
+    level: str
+    accelerator: str
+    precision: int | str
+    batch_subwords: int | None
+
+    def run(self) -> Result:
+        check_choice("level", self.level, ("auto", *LEVELS))
+        device, dtype = chosen(self.accelerator, self.precision, self.batch_subwords)
+        encoder = TransformerEncoder(self.model, device, dtype, self.batch_subwords)
+        opened = OpenedTable(self.table, encoder, self.level)
+        result = with_encoding_counted(lambda: self.tag(opened), opened.encoder, opened)
+        result.options = opened.stored.made_with | (
+            {} if self.level == "auto" else {"level": self.level}
+        )
+        result.layers = {"weight": opened.stored.table.weights.tolist()}
+        return result
 
 
 def _file(option: Path | str | None) -> Path | None:

@@ -1,13 +1,17 @@
 """What the command line needs of a task."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from lmms_pl.reporting.result import Cell, Result, Table
+from lmms_pl.tables.addresses import shown
 
 if TYPE_CHECKING:  # it brings Lightning, which most housekeeping tasks never need
     from lmms_pl.building.pipeline import Pipeline, Provenance
+    from lmms_pl.encoding.encoder import TransformerEncoder
+    from lmms_pl.tables.opened import OpenedTable
 
 
 class Task(ABC):
@@ -25,22 +29,8 @@ class ModelTask(Task):
     def perform(self) -> Result: ...
 
     def run(self) -> Result:
-        encoder = self.pipeline.encoder
-        subwords, seconds = encoder.subwords, encoder.seconds
-        result = self.perform()
-        subwords, seconds = encoder.subwords - subwords, encoder.seconds - seconds
-        result.metrics |= {"encode/tokens": subwords, "encode/seconds": seconds}
-        if (opened := self.pipeline.opened) and (table := opened.stored.table).absent:
-            result.notes.append(
-                f"The table has no vector for {table.absent:,} of its {len(table.ids):,} rows. "
-                "Those rank last, and a word that has only such senses gets its first."
-            )
+        result = with_encoding_counted(self.perform, self.pipeline.encoder, self.pipeline.opened)
         self._report_lacking_keys(result)
-        result.notes.append(
-            f"Encoded {subwords:,} subwords in {seconds:,.0f} s."
-            if subwords
-            else "Encoded nothing: all came from the cache."
-        )
         return result
 
     def _described(self, result: Result, provenance: "Provenance") -> Result:
@@ -54,7 +44,7 @@ class ModelTask(Task):
         if (level := getattr(scorer, "level", "sensekey")) != "sensekey":
             options.setdefault("level", level)
         if self.pipeline.table is not None:
-            options["from"] = str(self.pipeline.table)
+            options["from"] = shown(self.pipeline.table)
         listed = ", ".join(f"{option} {value}" for option, value in options.items())
         return f"with {self.pipeline.model.short_name}: {listed}"
 
@@ -74,3 +64,24 @@ class ModelTask(Task):
         if rows:
             columns = ["corpus", "key", "annotations"]
             result.tables["lacking_keys"] = Table("Keys left out", columns, rows, long=True)
+
+
+def with_encoding_counted(
+    work: Callable[[], Result], encoder: "TransformerEncoder", opened: "OpenedTable | None"
+) -> Result:
+    """The result of some work, with how much it encoded, and with what its table lacks."""
+    subwords, seconds = encoder.subwords, encoder.seconds
+    result = work()
+    subwords, seconds = encoder.subwords - subwords, encoder.seconds - seconds
+    result.metrics |= {"encode/tokens": subwords, "encode/seconds": seconds}
+    if opened and (table := opened.stored.table).absent:
+        result.notes.append(
+            f"The table has no vector for {table.absent:,} of its {len(table.ids):,} rows. "
+            "Those rank last, and a word that has only such senses gets its first."
+        )
+    result.notes.append(
+        f"Encoded {subwords:,} subwords in {seconds:,.0f} s."
+        if subwords
+        else "Encoded nothing: all came from the cache."
+    )
+    return result

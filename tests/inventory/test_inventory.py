@@ -1,15 +1,17 @@
 import os
 import shutil
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import asdict, replace
 
+import nltk
+import numpy as np
 import pytest
+from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
 from lmms_pl import DataError
 from lmms_pl.corpora.glosses import gloss_sentences
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
-from tests.miniature.wordnet import key
+from tests.miniature.wordnet import key, offset
 
 
 @pytest.mark.parametrize(
@@ -48,8 +50,8 @@ def test_a_gloss_has_the_lemma_its_synonyms_and_no_examples(inventory):
     assert [target[:2] for target in gloss.targets] == [(0, len(gloss.words)), (0, 2)]
 
 
-def test_wordnet_is_walked_once(inventory, monkeypatch):
-    monkeypatch.delattr("lmms_pl.inventory.wordnet._nltk_reader")
+def test_wordnet_is_read_once(inventory, monkeypatch):
+    monkeypatch.delattr("lmms_pl.inventory.wndb.Database.__init__")
     assert WordNet().load(Cache()).keys == inventory.keys
 
 
@@ -77,16 +79,32 @@ def test_an_incomplete_wordnet_is_refused_by_name(own_data):
         WordNet().load(Cache())
 
 
-@pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="needs Linux")
-def test_indexing_deletes_no_file_that_is_still_open(monkeypatch):
-    still_open, remove = [], shutil.rmtree
+@pytest.mark.parametrize("file", ["data.noun", "index.verb"])
+def test_a_damaged_wordnet_is_refused(own_data, file):
+    path = own_data / "nltk_data/corpora/wordnet" / file
+    path.write_text(path.read_text().replace(offset("slope"), "00000007", 1))
+    with pytest.raises(DataError, match="is damaged"):
+        WordNet().load(Cache())
 
-    def watched(folder, **options):
-        files = (file.resolve() for file in Path("/proc/self/fd").iterdir())
-        still_open.extend(file for file in files if file.is_relative_to(folder))
-        remove(folder, **options)
 
-    monkeypatch.setattr(shutil, "rmtree", watched)
-    assert WordNet().load(Cache()).keys
-    assert WordNet().relations(Cache()).examples
-    assert still_open == []
+def test_a_wordnet_that_windows_has_saved_is_the_same(inventory, own_data):
+    for file in (own_data / "nltk_data/corpora/wordnet").iterdir():
+        file.write_text(file.read_text(), encoding="utf-8-sig", newline="\r\n")
+    np.testing.assert_equal(asdict(WordNet().load(Cache())), asdict(inventory))
+
+
+def test_keys_names_and_links_are_those_of_nltk(inventory, own_data, monkeypatch):
+    monkeypatch.setattr(nltk.data, "path", [str(own_data)])
+    monkeypatch.setattr(WordNetCorpusReader, "map_wn", lambda *_: None)
+    with pytest.warns(UserWarning, match="multilingual"):
+        reader = WordNetCorpusReader(str(own_data / "nltk_data/corpora/wordnet"), None)
+    synsets, names = list(reader.all_synsets()), inventory.synset_names
+    assert names == [synset.name() for synset in synsets]
+    assert inventory.definitions == [synset.definition() for synset in synsets]
+    assert WordNet().relations(Cache()).examples == [synset.examples() for synset in synsets]
+    ours = {k: names[synset] for k, synset in zip(inventory.keys, inventory.synset_of, strict=True)}
+    assert ours == {lemma.key(): s.name() for s in synsets for lemma in s.lemmas()}
+    links = {
+        (s.name(), up.name()) for s in synsets for up in s.hypernyms() + s.instance_hypernyms()
+    }
+    assert {(names[low], names[high]) for low, high in inventory.hypernyms.T} == links

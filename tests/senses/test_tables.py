@@ -40,7 +40,7 @@ def test_a_table_has_every_sense_and_reads_without_this_package(table, inventory
     np.testing.assert_allclose(np.linalg.norm(arrays["vectors"], axis=1), 1, atol=2e-3)
     assert [arrays["origins"][keys.index(key(name))] for name in ("pet", "hamster")] == [0, 2]
     files = [file for file in table.rglob("*") if file.is_file()]
-    assert {file.suffix for file in files} == {".json", ".safetensors"}
+    assert {file.suffix for file in files} == {".json", ".safetensors", ".md"}
     assert len({file.stat().st_mode for file in files}) == 1
 
 
@@ -144,7 +144,7 @@ def test_a_table_is_not_scored_on_documents_that_it_learned_from(lmms, table):
         ("inventory/text.json", lambda data: data[:-9], "is damaged"),
         ("table.json", lambda data: data[:-9], "is damaged"),
         ("table.json", lambda data: data.replace(b"sensekey", b"synset"), "do not belong together"),
-        ("table.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "Upgrade"),
+        ("table.json", lambda data: data.replace(b'"format": 1', b'"format": 9'), "Upgrade"),
     ],
 )
 def test_a_damaged_table_is_refused_by_name(lmms, table, file, damage, message):

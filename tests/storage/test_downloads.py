@@ -13,8 +13,9 @@ import pytest
 import requests
 
 from lmms_pl import DownloadError
-from lmms_pl.storage.downloads import _refuse_downgrade, fetch, locate
+from lmms_pl.storage.downloads import fetch, locate
 from lmms_pl.storage.sources import SOURCES
+from lmms_pl.storage.transfer import _refuse_downgrade
 
 DECLARED = dict(SOURCES)  # before any test takes their addresses away
 

@@ -237,7 +237,7 @@ def test_importing_loads_no_model_code_and_using_a_table_nothing_that_builds_one
         "import spacy; assert spacy.blank('en').has_factory('lmms');"
         "assert not {'transformers', 'pytorch_lightning'} & set(sys.modules);"
         f"assert lmms_pl.SenseTagger({model!r}, table={table!r}).tag('A mouse.');"
-        "heavy = {'pytorch_lightning', 'hydra', 'omegaconf', 'wandb', 'matplotlib'};"
+        "heavy = {'pytorch_lightning', 'hydra', 'omegaconf', 'wandb', 'matplotlib', 'sklearn'};"
         "assert not heavy & set(sys.modules), heavy & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -9,18 +9,20 @@ from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.senses.stored import ModelReference, StoredTable
 from lmms_pl.senses.table import SenseTable
+from lmms_pl.tables.addresses import folder_of, shown
 
 
 @dataclass(frozen=True)
 class OpenedTable:
     """The table opens without its model, which is checked only when `encoder` is asked for."""
 
-    folder: Path
+    address: Path | str
     unchecked: TransformerEncoder
+    level: str = "auto"  # at which it tags text
 
     @cached_property
     def stored(self) -> StoredTable:
-        return StoredTable.open(self.folder)
+        return StoredTable.open(folder_of(self.address))
 
     @property
     def inventory(self) -> Inventory:
@@ -34,13 +36,15 @@ class OpenedTable:
             model.dimension != made.dimension or self.unchecked.network.signature != made.signature
         ):
             raise ConfigError(
-                f"The table {self.folder} was made with the model {made.name} (version "
-                f"{made.version[:8]}), and this run has {model.name} (version {model.version[:8]})."
+                f"The table {shown(self.address)} was made with the model {made.name} (version "
+                f"{made.version[:8]}), and this run has other weights: {model.name} (version "
+                f"{model.version[:8]}). Leave out the model, or leave out the table to build one."
             )
         return self.unchecked
 
     def scorer_for_text(self) -> SenseTable:
-        return self.stored.table
+        table = self.stored.table
+        return table if self.level == "auto" else table.at_level(self.level)
 
     def check_inventory(self, other: Inventory) -> None:
         def described(of: Inventory) -> str:
@@ -48,8 +52,8 @@ class OpenedTable:
 
         if self.inventory.fingerprint != other.fingerprint:
             raise ConfigError(
-                f"The table {self.folder} is for the inventory {described(self.inventory)}, "
-                f"and this run has {described(other)}."
+                f"The table {shown(self.address)} is for the inventory "
+                f"{described(self.inventory)}, and this run has {described(other)}."
             )
 
 

@@ -1,0 +1,1 @@
+"""Using a stored table: finding it by its address, and pairing it with its model."""

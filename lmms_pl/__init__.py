@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from lmms_pl.errors import ConfigError, DataError, DownloadError, LmmsError
-from lmms_pl.tagging.words import Candidate, Neighbour, Word
+from lmms_pl.tagging.words import Candidate, Neighbour, Sense, Word
 
 # These are imported when they are first used, since they bring torch, which takes seconds.
 _HOMES = {
@@ -44,6 +44,7 @@ __all__ = [
     "Profile",
     "Result",
     "Scorer",
+    "Sense",
     "SenseAccumulator",
     "SenseDataModule",
     "SenseSums",

@@ -11,8 +11,8 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 # Each may import those before it.
-ORDER = """errors threads processes meter storage inventory corpora languages encoding senses
-    metrics tables lightning building tagging reporting tasks cli""".split()  # noqa: SIM905
+ORDER = """errors threads processes meter storage inventory corpora languages documents encoding
+    senses metrics tables lightning building tagging writing reporting tasks cli""".split()  # noqa: SIM905
 NARROWER = {"senses": ["errors", "storage", "inventory"], "metrics": []}
 NARROWER["reporting"] = ["errors", "storage", "metrics"]
 
@@ -49,8 +49,7 @@ def test_a_wheel_runs_the_quickstart_outside_the_checkout(tiny_bert, tmp_path):
     with zipfile.ZipFile(next(source.glob("dist/*.whl"))) as wheel:
         wheel.extractall(site)
         packed = {name.removeprefix("lmms_pl/") for name in wheel.namelist()}
-    files = [*source.glob("lmms_pl/**/*.py"), *source.glob("conf/**/*.yaml")]
-    files += source.glob("lmms_pl/**/*.html")
+    files = [*source.glob("lmms_pl/**/*.*"), *source.glob("conf/**/*.yaml")]
     assert {f.relative_to(source).as_posix().removeprefix("lmms_pl/") for f in files} <= packed
     assert not (site / "conf").exists()
 

@@ -133,6 +133,12 @@ class Pipeline:
             )
         return self.opened.stored.table.at_level(self._level(request))
 
+    def examples(self) -> list[list[str]]:
+        """Each synset's example sentences, or an empty list if the inventory has none."""
+        return (
+            self.opened.examples() if self.opened else self._source.relations(self.cache).examples
+        )
+
     def scorer_for_text(self) -> Scorer:
         """A calibrated scorer for tagging, where the words are not known beforehand."""
         request = Request(senses=(), calibrated=True)

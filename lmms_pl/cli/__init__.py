@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import hydra
 from hydra.errors import HydraException
 
-from lmms_pl.cli import jobs, sweeps
+from lmms_pl.cli import inputs, jobs, sweeps
 from lmms_pl.cli.mistakes import explained
 from lmms_pl.cli.usage import help_page
 from lmms_pl.errors import ConfigError, LmmsError
@@ -70,9 +70,9 @@ def _launch() -> bool:
 
 
 def _is_a_filter(arguments: list[str]) -> bool:
-    """`task=tag` leaves no run folder, unless it is given one, a logger or a sweep."""
+    """A task that tags text leaves no run folder, unless it is given one, a logger or a sweep."""
     keeping = re.compile(r"-m$|--multirun|\+*hydra[./](run|mode)|logger=(?!none)")
-    return "task=tag" in arguments and not any(map(keeping.match, arguments))
+    return inputs.reads_text(arguments) and not any(map(keeping.match, arguments))
 
 
 def _flags_first(arguments: list[str]) -> list[str]:

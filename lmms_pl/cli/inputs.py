@@ -19,7 +19,7 @@ _NOT_TEXT = ("model.name", "profile.path")
 _READERS = ("corpus", "validation.corpus", "inventory", "task")  # a plug-in may read anything
 _TABLE = "table.*", "seal.json", "inventory/*"
 
-_TYPED_TEXT = ("task.sentence", "task.word", "task.lemma", "task.lemmas")
+_TYPED_TEXT = ("task.sentence", "task.word", "task.lemma", "task.lemmas", "task.sense")
 _CORPUS_WORDS = ("corpus.lemmas", "validation.corpus.lemmas", "experiment.lemmas")
 
 
@@ -60,6 +60,11 @@ def without(options: dict[str, Any], hidden: tuple[str, ...]) -> dict[str, Any]:
             group = group.get(part) or {}
         group.pop(name, None)
     return options
+
+
+def reads_text(overrides: list[str]) -> bool:
+    """Whether the task is one of those that tag the user's text."""
+    return not {"task=tag", "task=vocabulary", "task=search"}.isdisjoint(overrides)
 
 
 def option_of(override: str) -> str:

@@ -108,8 +108,8 @@ def _perform(options: dict[str, Any], run: Run, private: bool, keeps_folder: boo
     logger.start(*_as_logged(run, options, hidden + inputs.secret_options(options)))
     try:
         task = build(options["task"])
-        if pipeline := getattr(task, "pipeline", None):
-            pipeline.runner.logger = logger
+        if runner := getattr(getattr(task, "pipeline", None), "runner", None):
+            runner.logger = logger
         result: Result = task.run()
         run = folder.save(result, run, private).with_result(result, monotonic() - start)
         run.save()

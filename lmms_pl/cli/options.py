@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 
 _NAMING_A_MODEL = {"model", "model.name", "experiment", "table"}
 
-_TAG = "lmms_pl.tasks.tag.Tag"
 # These options leave the sense vectors as they are. Any other asks for a table to be built.
 _NOT_ABOUT_VECTORS = re.compile(r"model(\.name)?$|(task|input|output|logger|trainer|callbacks)\b")
 
@@ -42,8 +41,12 @@ def resolved(config: DictConfig, overrides: list[str], outputs: set[Path]) -> di
     if missing := sorted(key for key in OmegaConf.missing_keys(config) if "pipeline." not in key):
         raise ConfigError(f"Set {' and '.join(missing)}.")
     options = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
-    if config.task._target_ == _TAG and config.table is not None and "inventory" not in given:
-        options["task"] = _tag_by_table(options)
+    if (
+        config.task._target_.startswith("lmms_pl.tasks.tag.")
+        and config.table is not None
+        and "inventory" not in given
+    ):
+        options["task"]["pipeline"] = _table_alone(options)
     return options
 
 
@@ -79,21 +82,20 @@ def _check_files(config: DictConfig, outputs: set[Path]) -> None:
 
 
 def _asks_for_the_bundled_table(config: DictConfig, overrides: list[str]) -> bool:
-    """Whether it is `task=tag`, with the bundled table's model and no wish to build another."""
+    """Whether the task tags text, with the bundled table's model and no wish to build another."""
     return (
-        "task=tag" in overrides
+        inputs.reads_text(overrides)
         and HydraConfig.get().job.config_name == "config"
         and HUB_IDS.get(name := str(config.model.name), name) == BUNDLED_MODEL
         and all(_NOT_ABOUT_VECTORS.match(inputs.option_of(o)) for o in overrides)
     )
 
 
-def _tag_by_table(options: dict[str, Any]) -> dict[str, Any]:
-    """The options of `task=tag`, with the few that a stored table needs in the pipeline's place."""
-    task = {name: value for name, value in options["task"].items() if name != "pipeline"}
-    task |= {name: options[name] for name in ("table", "model", "level")}
-    task |= {n: options["trainer"][n] for n in ("accelerator", "precision", "batch_subwords")}
-    return task | {"_target_": f"{_TAG}ByTable"}
+def _table_alone(options: dict[str, Any]) -> dict[str, Any]:
+    """The few options that tagging with a stored table needs, in place of the pipeline's."""
+    own = {name: options[name] for name in ("table", "model", "level")}
+    own |= {n: options["trainer"][n] for n in ("accelerator", "precision", "batch_subwords")}
+    return own | {"_target_": "lmms_pl.tables.opened.open_table"}
 
 
 def _adopt_from_table(config: DictConfig, given: set[str]) -> None:

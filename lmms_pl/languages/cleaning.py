@@ -1,12 +1,16 @@
 """Text as people have it, made into the kind that taggers and models were trained on."""
 
+import html
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby
-from typing import NamedTuple
 
 from lmms_pl.inventory.keys import normal_word
+from lmms_pl.languages.passage import Passage
+
+IsWord = Callable[[str], bool]
 
 _PARAGRAPH = re.compile(r"\S.*?(?=\n\s*\n|\Z)", re.DOTALL)
 # spaCy needs memory in proportion to a text, so a long one is cut: after a stop, if there is one.
@@ -14,31 +18,77 @@ _PASSAGE = re.compile(r".{1,20000}(?:\Z|[.!?]\s)|.{1,20000}\s|.{1,20000}", re.DO
 _RUN = re.compile(r"[<>|]|[^\s<>|\x00-\x1f\u200b\ud800-\udfff]+")
 
 _LONGEST_RUN = 200  # a longer one is data, on which spaCy's tokenizer can take minutes
+_LONGEST_ENDING = 4  # letters of a broken name, such as Kowal-ski, that may be a word by chance
 _SHOUTED_RUNS = 3  # fewer in capitals are acronyms
 
+_INLINE_TAGS = "a|abbr|b|big|del|em|font|i|ins|mark|s|small|span|strong|sub|u"
+_OTHER_TAGS = "blockquote|body|br|center|code|div|h[1-6r]|head|html|li|[ou]l|p|pre|sup|table|t[dhr]"
+_ATTRIBUTES = r"""\s[^<>=]{1,200}=(?:"[^"<]*"|'[^'<]*'|[^<>])*+"""
+_NOTE = r"\^?\d{1,3}(?:[-,\u2013] ?\d{1,3})*|note \d+|\w+ needed|edit"
 
-class Passage(NamedTuple):
-    """Clean text, and where each of its characters starts and ends in the original."""
+# What is no part of any sentence, and what takes its place.
+_MARKUP = {
+    r"<(script|style)\b[^<>]*>[^<]*(?:<(?!/?\1)[^<]*)*</\1>|<!--(?:(?!<!--).)*?-->": " ",
+    rf"</?(?:{_INLINE_TAGS})(?:{_ATTRIBUTES})?>": "",
+    rf"</?(?:{_OTHER_TAGS})\s*/?>|</[a-z][\w:-]*>|<[a-z][\w:-]*{_ATTRIBUTES}>": " ",
+    # Markdown's links, and the margin of quoted mail.
+    r"!?\[(?=[^\[\]]{1,200}\]\([^()\s]+\))|\]\([^()\s]+\)": "",
+    r"(?<![^\n])(?:> ?)+": " ",
+    # Footnote marks: in brackets, raised, and no longer raised.
+    rf"\[(?:{_NOTE})\]|(?<=[\w.,;])\[[a-z]\](?![a-z])": " ",
+    r"[⁰¹²³⁴-⁹†‡]+": "",
+    r"(?<=[a-z]{3}[.,;])\d{1,2}(?=\s|$)": "",
+    # Emphasis, and dashes that touch their words.
+    r"(?<!\w)_{1,3}(?=[^\s_])|(?<=[^\s_])_{1,3}(?!\w)": "",
+    r"(?<![\w*])\*{1,3}(?=[^\W\d])|(?<=[^\W\d])\*{1,3}(?![\w*])": "",
+    r"(?<!-)-{2,4}(?!-)|\u2014": " -- ",
+}
+_ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
+_HYPHENATED = re.compile(r"(?P<own>[-\u00ad\u2010](?<=\w.)\s+)(?=(?P<after>\w{1,50}))")
+_LAST_WORD = re.compile(r"\w+$")
+_AFTER_A_SUSPENDED_HYPHEN = ("and", "or", "to", "nor")  # as in `pre- and post-war`
 
-    text: str
-    starts: list[int]
-    ends: list[int]
 
+def passages(text: str, is_word: IsWord) -> Iterator[Passage]:
+    r"""Each paragraph, clean. Its words are parted by one space, or by a line break.
 
-def passages(text: str) -> Iterator[Passage]:
-    r"""
-    >>> (passage,) = passages("A\tcafe\u0301\U0001f642")
+    >>> (passage,) = passages("A\tcafe\u0301\U0001f642", bool)
     >>> passage.text[:7], passage.starts[5], passage.ends[5]
     ('A café ', 5, 7)
     """
     for paragraph in _PARAGRAPH.finditer(text):
         for part in _PASSAGE.finditer(text, *paragraph.span()):
-            runs = [run for run in _RUN.finditer(text, *part.span()) if len(run[0]) <= _LONGEST_RUN]
-            if (passage := _joined(runs)).text:
+            passage = Passage.of(text, *part.span()).rewritten(_ENTITY, _character)
+            for pattern, replacement in _MARKUP.items():
+                passage = passage.rewritten(re.compile(pattern, re.I | re.S), replacement)
+            passage = passage.rewritten(_HYPHENATED, partial(_hyphen, is_word))
+            if (passage := _normalised(passage)).text:
                 yield passage
 
 
-def _joined(runs: list[re.Match[str]]) -> Passage:
+def _character(entity: re.Match[str]) -> str | None:
+    typed = f"&{entity[1]};"
+    return character if len(character := html.unescape(typed)) <= 2 else None
+
+
+def _hyphen(is_word: IsWord, found: re.Match[str]) -> str | None:
+    """What remains of a hyphen before a space: nothing, if it only broke a word at a line's end."""
+    before = _LAST_WORD.findall(found.string[max(0, found.start() - 50) : found.start()])[0]
+    after, at_line_end = found["after"], "\n" in found[0]
+    if after in _AFTER_A_SUSPENDED_HYPHEN and not is_word(before + after):
+        return None
+    if found[0][0] == "\u00ad" or (is_word(before + after) and not is_word(f"{before}-{after}")):
+        return "" if at_line_end or not (is_word(before) and is_word(after)) else None
+    if not at_line_end:
+        return None
+    ends_a_name = before.istitle() and not is_word(before) and len(after) <= _LONGEST_ENDING
+    in_parts = (is_word(after) and not ends_a_name) or not (before.isalpha() and after.islower())
+    return "-" if in_parts or is_word(f"{before}-{after}") else ""
+
+
+def _normalised(passage: Passage) -> Passage:
+    """With plain letters and spaces, and with shouting in lower case."""
+    runs = [run for run in _RUN.finditer(passage.text) if len(run[0]) <= _LONGEST_RUN]
     characters: list[str] = []
     starts: list[int] = []
     ends: list[int] = []
@@ -46,12 +96,18 @@ def _joined(runs: list[re.Match[str]]) -> Passage:
         neighbours = list(group)
         shouted = upper and len(neighbours) >= min(_SHOUTED_RUNS, len(runs))
         for run in neighbours:
-            for start, end, spelled in (*_letters(run), (run.end(), run.end(), " ")):
+            space = (
+                "\n"
+                if "\n" in passage.text[run.end() : run.end() + 3]
+                and passage.text[run.end()].isspace()
+                else " "
+            )
+            for start, end, spelled in (*_letters(run), (run.end() - 1, run.end(), space)):
                 for character in spelled.lower() if shouted else spelled:
-                    if character != " " or characters[-1:] not in ([], [" "]):
+                    if not character.isspace() or (characters and not characters[-1].isspace()):
                         characters.append(character)
-                        starts.append(start)
-                        ends.append(end)
+                        starts.append(passage.starts[start])
+                        ends.append(passage.ends[end - 1])
     return Passage("".join(characters).rstrip(), starts, ends)
 
 

@@ -1,12 +1,18 @@
 """English: spaCy's analysis, WordNet's morphology, and the words that are left alone."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any
 
 from lmms_pl.inventory import morphology
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, pos_of_tag, unaccented
-from lmms_pl.languages import spacy_analysis
+from lmms_pl.languages import english_spelling, spacy_analysis
+from lmms_pl.languages.cleaning import passages
+from lmms_pl.languages.english_exclamations import is_exclaimed
+from lmms_pl.languages.english_words import Vocabulary
 from lmms_pl.languages.language import Language, Parsed, Penalties, Reading, Token
+from lmms_pl.languages.passage import Passage
 
 PIPELINE = "en_core_web_sm"
 
@@ -15,15 +21,32 @@ _NO_SENSE_IN_WORDNET = ("INTJ", "NUM", "SYM")
 _INFLECTED = ("NNS", "NNPS", "VBD", "VBG", "VBN", "VBZ", "JJR", "JJS", "RBR", "RBS")
 _PARTICIPLES = ("VBG", "VBN")
 _BEFORE_AN_INFINITIVE = ("have", "has", "had", "having", "going")
+_POSSESSIVES = ("my", "your", "his", "her", "its", "our", "their")
+_HALVES = ("ai", "ca", "sha", "wo")  # of `ain't`, `can't`, `shan't` and `won't`
 
 
 class English(Language):
     @property
     def version(self) -> str:
-        return str(spacy_analysis.load(PIPELINE).meta["version"])
+        return str(_pipeline().meta["version"])
 
-    def analyse(self, texts: Iterable[str]) -> Iterator[Parsed]:
-        return spacy_analysis.analyse(texts, PIPELINE)
+    def analyse(self, texts: Iterable[str], inventory: Inventory) -> Iterator[Parsed]:
+        return spacy_analysis.analyse(texts, _pipeline(), partial(_cleaned, Vocabulary(inventory)))
+
+    def analyse_tokens(self, sentences: Sequence[Sequence[Token]]) -> list[list[Token]]:
+        return spacy_analysis.analyse_tokens(sentences, _pipeline())
+
+    def foreign(self, tokens: Sequence[Token], inventory: Inventory) -> set[int]:
+        """A glossary has too few words to tell by."""
+        return set(Vocabulary(inventory).foreign(tokens) if inventory.linked_to_wordnet else ())
+
+    def slots(self, tokens: Sequence[Token], place: int) -> Sequence[str]:
+        word, following = tokens[place].text.lower(), tokens[place + 1 : place + 2]
+        if word in _POSSESSIVES:
+            return "one's", "someone's", "somebody's"
+        if word.endswith(("self", "selves")) and tokens[place].pos == "PRON":
+            return ("oneself",)
+        return ("one", "someone", "somebody") if following and following[0].tag == "POS" else ()
 
     def base_forms(self, word: str, pos: str, inventory: Inventory) -> list[str]:
         return morphology.base_forms(word, pos, inventory)
@@ -46,6 +69,7 @@ class English(Language):
         return (
             token.pos in _FUNCTION_CLASSES
             or token.tag == "MD"
+            or (token.text.lower() in _HALVES and _is_contracted(tokens, place))
             or (token.pos in ("AUX", "VERB") and token.dependency in ("aux", "auxpass"))
             or (token.text.lower() in _BEFORE_AN_INFINITIVE and following == ["TO"])
         )
@@ -62,7 +86,8 @@ class English(Language):
                 return False
         elif token.pos in _NO_SENSE_IN_WORDNET or len(token.text) == 1 or _is_person(token):
             return True
-        return self.is_function_word(tokens, place)
+        exclaimed = inventory.linked_to_wordnet and is_exclaimed(tokens, place)
+        return exclaimed or self.is_function_word(tokens, place)
 
     def _single_readings(
         self, token: Token, inventory: Inventory, penalties: Penalties
@@ -86,6 +111,22 @@ class English(Language):
                     penalties.other_lemma if inflected or word == form else penalties.other_pos
                 )
                 yield Reading(word, pos, penalty + further if rank else penalty)
+
+
+def _pipeline() -> Any:
+    return spacy_analysis.load(PIPELINE, english_spelling.ALSO_WORDS)
+
+
+def _cleaned(vocabulary: Vocabulary, text: str) -> Iterator[Passage]:
+    for passage in passages(text, vocabulary.has):
+        passage = passage._replace(
+            text=english_spelling.in_sentence_case(passage.text, vocabulary).replace("\n", " ")
+        )
+        yield english_spelling.respelled(passage, vocabulary.has)
+
+
+def _is_contracted(tokens: Sequence[Token], place: int) -> bool:
+    return any(token.text.lower() in ("n't", "nt") for token in tokens[place + 1 : place + 2])
 
 
 def _is_person(token: Token) -> bool:

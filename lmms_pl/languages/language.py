@@ -1,6 +1,6 @@
 """What tagging asks of a language."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -17,6 +17,7 @@ class Token(NamedTuple):
     dependency: str
     head: int  # a place in its sentence
     entity: str
+    lowered: bool = False  # it had a capital that meant nothing, as in a headline
 
 
 class Parsed(NamedTuple):
@@ -58,8 +59,19 @@ class Language(Protocol):
     def version(self) -> str:
         """The version of the language's analyser, for cache keys. This loads the analyser."""
 
-    def analyse(self, texts: Iterable[str]) -> Iterator[Parsed]:
+    def analyse(self, texts: Iterable[str], inventory: Inventory) -> Iterator[Parsed]:
         """The sentences of raw texts, with their lemmas, parts of speech and dependencies."""
+
+    def analyse_tokens(self, sentences: Sequence[Sequence[Token]]) -> Iterable[list[Token]]:
+        """Sentences that have their tokens already. A given lemma or part of speech is kept."""
+
+    def foreign(self, tokens: Sequence[Token], inventory: Inventory) -> Collection[int]:
+        """The places of the words that are in another language."""
+        return ()
+
+    def slots(self, tokens: Sequence[Token], place: int) -> Sequence[str]:
+        """What a word may stand for in an idiom, as `his` does for `one's`."""
+        return ()
 
     def base_forms(self, word: str, pos: str, inventory: Inventory) -> list[str]:
         """All that a word may be an inflection of, whether they are real words or not."""

@@ -2,15 +2,15 @@
 
 import shlex
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lmms_pl.errors import DownloadError
 from lmms_pl.inventory.keys import normal_word
 from lmms_pl.languages.batches import batches
-from lmms_pl.languages.cleaning import passages
 from lmms_pl.languages.language import Parsed, Token
+from lmms_pl.languages.passage import Passage
 from lmms_pl.threads import one_at_a_time
 
 if TYPE_CHECKING:
@@ -22,29 +22,71 @@ _BATCH_CHARACTERS = 40_000
 
 @one_at_a_time()
 @cache
-def load(name: str) -> "spacy.language.Language":
-    """An installed pipeline, loaded once in a process."""
+def load(name: str, whole_words: tuple[str, ...] = ()) -> "spacy.language.Language":
+    """An installed pipeline, loaded once in a process. It will not split `whole_words`."""
     import spacy  # slow to import
 
     if not spacy.util.is_package(name):
         command = shlex.join([sys.executable, "-m", "spacy", "download", name])
         raise DownloadError(f"Plain text needs a spaCy pipeline. To install it, run: {command}")
-    return spacy.load(name)
+    nlp = spacy.load(name)
+    tokenizer: Any = nlp.tokenizer
+    if whole_words:
+        tokenizer.rules = {
+            w: rule for w, rule in tokenizer.rules.items() if w.lower() not in whole_words
+        }
+    return nlp
 
 
-def analyse(texts: Iterable[str], name: str) -> Iterator[Parsed]:
-    """The sentences of some texts, by the pipeline of this name."""
-    nlp = load(name)
-    cleaned = ((passage, n) for n, text in enumerate(texts) for passage in passages(text))
+def analyse(
+    texts: Iterable[str], nlp: "spacy.language.Language", clean: Callable[[str], Iterable[Passage]]
+) -> Iterator[Parsed]:
+    """The sentences of some texts."""
+    cleaned = ((passage, n, text) for n, text in enumerate(texts) for passage in clean(text))
     for batch in batches(cleaned, lambda item: len(item[0].text), _BATCH_CHARACTERS):
         with one_at_a_time(), nlp.memory_zone():  # or else its vocabulary grows with the input
-            docs = nlp.pipe(passage.text for passage, _ in batch)
+            docs = nlp.pipe(passage.text for passage, _, _ in batch)
             found = [
-                Parsed(document, tokens)
-                for doc, (passage, document) in zip(docs, batch, strict=True)
+                Parsed(document, [_noting_case(token, text) for token in tokens])
+                for doc, (passage, document, text) in zip(docs, batch, strict=True)
                 for tokens in sentences_of(doc, passage.starts, passage.ends)
             ]
         yield from found
+
+
+def analyse_tokens(
+    sentences: Sequence[Sequence[Token]], nlp: "spacy.language.Language"
+) -> list[list[Token]]:
+    """Each as one sentence, with its own tokens, and with any lemmas and parts of speech."""
+    from spacy.tokens import Doc
+
+    def as_doc(tokens: Sequence[Token]) -> Doc:
+        firsts: list[bool | int | None] = [place == 0 for place in range(len(tokens))]
+        return Doc(nlp.vocab, [token.text.strip() or "_" for token in tokens], sent_starts=firsts)
+
+    with one_at_a_time(), nlp.memory_zone():
+        return [
+            [
+                own._replace(
+                    lemma=own.lemma or normal_word(token.lemma_).lower(),
+                    pos=own.pos or token.pos_,
+                    tag=token.tag_,
+                    dependency=token.dep_,
+                    head=token.head.i,
+                    entity=token.ent_type_,
+                )
+                for own, token in zip(tokens, doc, strict=True)
+            ]
+            for tokens, doc in zip(sentences, nlp.pipe(map(as_doc, sentences)), strict=True)
+        ]
+
+
+def _noting_case(token: Token, text: str) -> Token:
+    return (
+        token._replace(lowered=True)
+        if token.text.islower() and text[token.start].isupper()
+        else token
+    )
 
 
 def sentences_of(doc: "Doc", starts: Sequence[int], ends: Sequence[int]) -> Iterator[list[Token]]:

@@ -3,6 +3,8 @@
 Every later release must open what this one writes: change the format only with a migration.
 """
 
+import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -20,12 +22,12 @@ from lmms_pl.senses.packed import ENTRIES, PackedVectors, Tier
 from lmms_pl.senses.table import LEVELS, Affine, SenseTable
 from lmms_pl.storage.cache import digest
 from lmms_pl.storage.checksums import CHECKSUMS, damage, write_checksums
-from lmms_pl.storage.files import read_json, staged, write_json, write_text
+from lmms_pl.storage.files import read_json, read_xz, staged, write_json, write_text, write_xz
 from lmms_pl.storage.tensors import write_tensors
 
 FULL, COMPACT = 1, 2  # the formats
 
-MANIFEST, CARD = "table.json", "README.md"
+MANIFEST, CARD, EXAMPLES = "table.json", "README.md", "inventory/examples.json.xz"
 
 # The files that a table of each format must have.
 FILES = {
@@ -33,7 +35,7 @@ FILES = {
     COMPACT: (MANIFEST, "table.safetensors", *(f"inventory/{name}.xz" for name in INVENTORY_FILES)),
 }
 # All that a table's folder may hold.
-CONTENTS = (*dict.fromkeys(FILES[FULL] + FILES[COMPACT]), "inventory", CHECKSUMS, CARD)
+CONTENTS = (*dict.fromkeys(FILES[FULL] + FILES[COMPACT]), "inventory", EXAMPLES, CHECKSUMS, CARD)
 
 _TIERS = ("fine", "coarse")
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, IndexError, SafetensorError)
@@ -62,11 +64,14 @@ class StoredTable:
     model: ModelReference
     made_with: dict[str, str]
 
-    def save(self, folder: Path, private: bool = False) -> None:
+    def save(
+        self, folder: Path, private: bool = False, examples: Sequence[Sequence[str]] = ()
+    ) -> None:
         """Write it in the format that its vectors call for.
 
         Args:
             private: make a new folder readable by its owner alone.
+            examples: each synset's example sentences, if the inventory has any.
         """
         table, packed = self.table, isinstance(self.table.vectors, PackedVectors)
         manifest: dict[str, Any] = {
@@ -86,6 +91,8 @@ class StoredTable:
         with staged(folder, private) as draft:
             (draft / "inventory").mkdir(parents=True)
             table.inventory.save(draft / "inventory", compressed=packed)
+            if examples:
+                write_xz(draft / EXAMPLES, json.dumps(examples, separators=(",", ":")).encode())
             write_tensors(draft / "table.safetensors", _tensors(table))
             write_json(draft / MANIFEST, manifest | {"card": digest(readme)})
             write_checksums(draft)
@@ -111,6 +118,21 @@ def describe(folder: Path) -> tuple[ModelReference, str]:
         return ModelReference(**manifest["model"]), manifest["inventory"]["name"]
     except _DAMAGE as error:
         raise _damaged(folder, error) from error
+
+
+def stored_examples(folder: Path, inventory: Inventory) -> list[list[str]]:
+    """Each synset's example sentences, if the folder's table has them and is for this inventory."""
+    if not (folder / EXAMPLES).is_file():
+        return []
+    try:
+        if _manifest(folder)["inventory"]["fingerprint"] != inventory.fingerprint:
+            return []
+        examples: list[list[str]] = json.loads(read_xz(folder / EXAMPLES))
+        if len(examples) != len(inventory.synset_names):
+            raise ValueError("its files do not belong together")
+    except _DAMAGE as error:
+        raise _damaged(folder, error) from error
+    return examples
 
 
 def files_of(folder: Path) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from lmms_pl.errors import DataError
@@ -18,15 +19,19 @@ class Header(NamedTuple):
     delimiter: str
     names: list[str]  # in lower case
     spaced: bool  # a space follows each delimiter
+    typed_names: list[str]
+    ending: str  # the last character of its line
 
 
 def find_header(top: Sequence[str], required: Sequence[str]) -> Header | None:
     """The first of a file's top lines that names the required columns, below any title."""
     for number, line in enumerate(top, 1):
         for delimiter in _DELIMITERS:
-            names = _names(_cells(line, delimiter))
+            names = _names(cells := _cells(line, delimiter))
             if set(required) <= set(names) and _only_titles(top, number, delimiter):
-                return Header(number, delimiter, names, f"{delimiter} " in line.strip())
+                return Header(
+                    number, delimiter, names, f"{delimiter} " in line.strip(), cells, line[-1]
+                )
     return None
 
 
@@ -53,7 +58,10 @@ def _is_header(rows: list[list[str]], width: int) -> bool:
 
 
 def rows(lines: Iterator[str], header: Header, source: object) -> Iterator[tuple[int, list[str]]]:
-    """The line number and the cells of each row, given the lines below the header."""
+    """The line number and the cells of each row, given the lines below the header.
+
+    A row of empty cells counts, as does a blank line where there is only one column.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST))
     width = len(header.names)
     delimiter = header.delimiter if width > 1 else _NO_DELIMITER
@@ -65,7 +73,7 @@ def rows(lines: Iterator[str], header: Header, source: object) -> Iterator[tuple
             taken.append(line)
             yield line
 
-    number = header.line + 1
+    number, ending = header.line + 1, header.ending
     while True:
         reader = csv.reader(
             feed(), delimiter=delimiter, skipinitialspace=header.spaced, strict=True
@@ -87,10 +95,31 @@ def rows(lines: Iterator[str], header: Header, source: object) -> Iterator[tuple
                 f"{number + len(taken) - 1}, but the lines look like rows of their own. "
                 "Put that field in double quotes, and write its own quote twice."
             )
-        if any(map(str.strip, row)) and not (width > 1 and _names(row) == header.names):
+        # Some programs on Windows end each row in CR CR LF, which holds no blank line.
+        blank = not "".join(taken).strip(" \r\n") and (
+            width > 1 or (ending, taken) == ("\r", ["\r\n"])
+        )
+        if not blank and not (width > 1 and _names(row) == header.names):
             yield number, row
-        number += len(taken)
+        number, ending = number + len(taken), taken[-1][-1]
         taken.clear()
+
+
+def named_cells(names: Sequence[str], row: Sequence[str]) -> dict[str, object]:
+    """A row's cells by their columns' names. A nameless or repeated column goes by its number.
+
+    >>> named_cells(["", "id", "ID", ""], ["7", "a", "b", ""])
+    {'column 1': '7', 'id': 'a', 'ID (column 3)': 'b'}
+    """
+    cells: dict[str, object] = {}
+    taken: set[str] = set()
+    for number, (typed, cell) in enumerate(zip_longest(names, row, fillvalue=""), 1):
+        if name := typed.strip():
+            cells[f"{name} (column {number})" if name.lower() in taken else name] = cell
+            taken.add(name.lower())
+        elif cell:
+            cells[f"column {number}"] = cell
+    return cells
 
 
 def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:

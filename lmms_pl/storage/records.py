@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -16,9 +17,16 @@ SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 LONGEST_ARRAY = 50_000_000
 
 # How far down a header is sought, below any title.
-_HEADER_LINES = 30
-_JSON = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)  # numbers stay as typed
+HEADER_LINES = 30
 _SPACE = re.compile(r"\s*")
+_SIGNED_NUMBER = re.compile(r"[-+]\d+([.,]\d+)?")
+
+
+class _Number(str):
+    """A number of JSON as it was typed, since a label or a text may be one."""
+
+
+_JSON = json.JSONDecoder(parse_int=_Number, parse_float=_Number, strict=False)
 
 
 class Record(NamedTuple):
@@ -27,6 +35,11 @@ class Record(NamedTuple):
     source: Path | str
     line: int
     fields: dict[str, object]  # by their names in lower case
+    given: Mapping[str, object] = {}  # by their names as typed
+
+    @classmethod
+    def of(cls, source: Path | str, line: int, given: Mapping[str, object]) -> "Record":
+        return cls(source, line, {name.strip().lower(): x for name, x in given.items()}, given)
 
     def error(self, problem: str) -> DataError:
         return DataError(f"{self.source}, line {self.line}: {problem}.")
@@ -55,23 +68,44 @@ class Record(NamedTuple):
 def inert(cell: object) -> object:
     """A cell for a CSV file, with `'` before any text that a spreadsheet would run as a formula."""
     formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
-    return f"'{cell}" if formula else cell
+    return f"'{cell}" if formula and not _SIGNED_NUMBER.fullmatch(str(cell)) else cell
+
+
+def typed(value: object) -> object:
+    """A field with JSON's numbers as numbers again, where Python can hold them exactly."""
+    if isinstance(value, dict):
+        return {name: typed(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return list(map(typed, value))
+    if (
+        isinstance(value, _Number)
+        and len(value) < 100
+        and Decimal(repr(number := json.loads(value))) == Decimal(value)
+    ):
+        return number
+    return value
 
 
 class MissingFieldError(DataError):
     """The rows lack a field that is required."""
 
 
-def records(lines: Iterable[str], source: Path | str, required: Sequence[str]) -> Iterator[Record]:
-    """The rows that are not blank. `lines` keep their endings, and `required` is in lower case."""
+def records(
+    lines: Iterable[str], source: Path | str, required: Sequence[str], keep_empty: bool = False
+) -> Iterator[Record]:
+    """The rows. `lines` keep their endings, and `required` is in lower case.
+
+    Args:
+        keep_empty: give the empty rows too, but for those at the end.
+    """
     lines = iter(lines)
-    top = list(islice(lines, _HEADER_LINES))
+    top = list(islice(lines, HEADER_LINES))
     start = "".join(line[:100] for line in top).lstrip()
     if start.startswith("{"):
         return _json_lines(chain(top, lines), source, required)
     if re.match(r'\[\s*[{"\]]', start):
         return _json_array(chain(top, lines), source, required)
-    return _rows(top, lines, source, required)
+    return _rows(top, lines, source, required, keep_empty)
 
 
 def _json_lines(
@@ -125,7 +159,7 @@ def _after_space(text: str, place: int) -> int:
 
 
 def _filled(record: Record, fields: dict[str, object], required: Sequence[str]) -> Record:
-    record.fields.update((name.strip().lower(), field) for name, field in fields.items())
+    record = Record.of(record.source, record.line, fields)
     if missing := [name for name in required if name not in record.fields]:
         problem = f"there is no {missing[0]!r}, only {', '.join(fields)[:200] or '{}'}"
         raise MissingFieldError(record.error(problem))
@@ -133,7 +167,11 @@ def _filled(record: Record, fields: dict[str, object], required: Sequence[str]) 
 
 
 def _rows(
-    top: list[str], rest: Iterator[str], source: Path | str, required: Sequence[str]
+    top: list[str],
+    rest: Iterator[str],
+    source: Path | str,
+    required: Sequence[str],
+    keep_empty: bool,
 ) -> Iterator[Record]:
     if (header := delimited.find_header(top, required)) is None:
         first = next((line.strip() for line in top if line.strip()), "")
@@ -145,8 +183,17 @@ def _rows(
     names = header.names
     if twice := [name for name in required if names.count(name) > 1]:
         raise DataError(f"{source}, line {header.line}: two columns are named {twice[0]}.")
+    empty: list[int] = []
     for number, row in delimited.rows(chain(top[header.line :], rest), header, source):
-        record = Record(source, number, dict(zip(names, row, strict=False)))
+        if not any(map(str.strip, row)):
+            empty += [number] * keep_empty
+            continue
+        yield from (
+            Record.of(source, n, delimited.named_cells(header.typed_names, [])) for n in empty
+        )
+        empty.clear()
+        given = delimited.named_cells(header.typed_names, row)
+        record = Record(source, number, dict(zip(names, row, strict=False)), given)
         counts = f"there are {len(row)} fields, and the header has {len(names)}"
         if any(cell.strip() for cell in row[len(names) :]):
             raise record.error(

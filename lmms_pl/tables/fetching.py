@@ -13,7 +13,7 @@ from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
 from lmms_pl.encoding.hub import explaining_failures
 from lmms_pl.errors import ConfigError, DataError, DownloadError
-from lmms_pl.senses.stored import CONTENTS, MANIFEST, files_of
+from lmms_pl.senses.stored import CONTENTS, EXAMPLES, MANIFEST, files_of
 from lmms_pl.storage import transfer
 from lmms_pl.storage.cache import Cache, digest_files
 from lmms_pl.storage.checksums import CHECKSUMS, damage
@@ -34,12 +34,13 @@ def from_hub(address: str) -> Path:
         if isinstance(manifest, str) and _is_whole(Path(manifest).parent):
             return Path(manifest).parent
         folder = Path(hf_hub_download(name, MANIFEST, revision=revision)).parent
-        try:  # first, so that a folder which has all the rest has this too
-            hf_hub_download(name, CHECKSUMS, revision=folder.name)
-        except LocalEntryNotFoundError:
-            raise
-        except EntryNotFoundError:
-            log.warning("The table %s has no checksums, so damage to it may go unnoticed.", name)
+        for file in (CHECKSUMS, EXAMPLES):  # first, so that a folder with the rest has these too
+            try:
+                hf_hub_download(name, file, revision=folder.name)
+            except LocalEntryNotFoundError:  # the hub is out of reach
+                raise
+            except EntryNotFoundError:
+                log.debug("The table %s has no %s, which is optional.", name, file)
         for file in files_of(folder):
             hf_hub_download(name, file, revision=folder.name)
         return folder

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from lmms_pl.encoding.devices import chosen
 from lmms_pl.encoding.encoder import TransformerEncoder
-from lmms_pl.errors import ConfigError
+from lmms_pl.encoding.model import Model
+from lmms_pl.errors import ConfigError, check_choice
 from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.senses.stored import ModelReference, StoredTable
-from lmms_pl.senses.table import SenseTable
-from lmms_pl.tables.addresses import folder_of, shown
+from lmms_pl.senses.stored import ModelReference, StoredTable, stored_examples
+from lmms_pl.senses.table import LEVELS, SenseTable
+from lmms_pl.tables.addresses import BUNDLED_FOLDER, folder_of, shown
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ class OpenedTable:
             )
         return self.unchecked
 
+    def examples(self) -> list[list[str]]:
+        """Each synset's example sentences. If the table lacks them, the bundled one may serve."""
+        own = stored_examples(folder_of(self.address), self.inventory)
+        return own or stored_examples(BUNDLED_FOLDER, self.inventory)
+
     def scorer_for_text(self) -> SenseTable:
         table = self.stored.table
         return table if self.level == "auto" else table.at_level(self.level)
@@ -55,6 +62,20 @@ class OpenedTable:
                 f"The table {shown(self.address)} is for the inventory "
                 f"{described(self.inventory)}, and this run has {described(other)}."
             )
+
+
+def open_table(
+    table: Path | str,
+    model: Model,
+    level: str,
+    accelerator: str,
+    precision: int | str,
+    batch_subwords: int | None,
+) -> OpenedTable:
+    """A table under the command line's options."""
+    check_choice("level", level, ("auto", *LEVELS))
+    device, dtype = chosen(accelerator, precision, batch_subwords)
+    return OpenedTable(table, TransformerEncoder(model, device, dtype, batch_subwords), level)
 
 
 def reference_to(encoder: TransformerEncoder) -> ModelReference:

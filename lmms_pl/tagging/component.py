@@ -17,6 +17,7 @@ from lmms_pl.languages.spacy_analysis import sentences_of
 from lmms_pl.storage.files import write_text
 from lmms_pl.tagging import extensions
 from lmms_pl.tagging.settings import Settings
+from lmms_pl.tagging.words import Word
 from lmms_pl.threads import one_at_a_time
 
 if TYPE_CHECKING:
@@ -45,7 +46,10 @@ class SenseComponent:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            found = self._opened().words([doc.text for doc in batch], self._sentences(batch))
+            found: list[list[Word]] = [[] for _ in batch]
+            texts = [doc.text for doc in batch]
+            for number, sentence in self._opened().tagged(texts, self._sentences(batch)):
+                found[number] += sentence.words
             for doc, words in zip(batch, found, strict=True):
                 extensions.annotate(doc, words)
                 yield doc
@@ -75,10 +79,9 @@ class SenseComponent:
 
     @one_at_a_time()
     def _opened(self) -> "Annotator":
-        from lmms_pl.tagging.annotator import Annotator  # slow to import
-        from lmms_pl.tagging.opening import open_source
+        from lmms_pl.tagging.opening import open_annotator  # slow to import
 
-        self._annotator = self._annotator or Annotator(open_source(self._settings))
+        self._annotator = self._annotator or open_annotator(self._settings)
         return self._annotator
 
     def _sentences(self, docs: list[Doc]) -> Iterator[Parsed]:
@@ -94,8 +97,8 @@ class SenseComponent:
                 yield from (Parsed(number, own) for own in sentences_of(doc, offsets, offsets[1:]))
             else:
                 bare.append(number)
-        analyse = self._opened().language.analyse
-        for place, tokens in analyse(docs[number].text for number in bare) if bare else ():
+        annotator, texts = self._opened(), (docs[number].text for number in bare)
+        for place, tokens in annotator.language.analyse(texts, annotator.inventory) if bare else ():
             yield Parsed(bare[place], tokens)
 
 
@@ -113,6 +116,9 @@ def make_component(
     with_semcor: bool = False,
     inventory: str | None = None,
     device: str = "auto",
+    min_confidence: float = 0.0,
 ) -> SenseComponent:
     """Make the component for `nlp.add_pipe`. Its settings are the arguments of `SenseTagger`."""
-    return SenseComponent(nlp, Settings.of(model, table, corpus, with_semcor, inventory, device))
+    return SenseComponent(
+        nlp, Settings.of(model, table, corpus, with_semcor, inventory, device, min_confidence)
+    )

@@ -1,4 +1,4 @@
-"""Lemmas of several words, as they stand in a sentence: inflected, hyphenated or not."""
+"""Lemmas of several words, as a sentence has them: inflected, hyphenated, or with slots filled."""
 
 import re
 from collections import defaultdict
@@ -38,17 +38,25 @@ class Expressions:
         self, tokens: Sequence[Token], start: int
     ) -> Iterator[tuple[int, str, str | None]]:
         """Each expression's end, spelling and part of speech, which an inflected word settles."""
-        for spelled, pos in self._forms(tokens[start]):
-            for place in range(start + 1, len(tokens)):
-                token = tokens[place]
-                if spelled not in self.beginnings:
-                    break
-                if token.text in ("-", "'") and token.start == tokens[place - 1].end:
-                    continue
-                written, *bases = self._forms(token)
-                for last, its_pos in [(written[0], pos), *(() if pos else bases)]:
-                    yield place + 1, f"{spelled} {last}", its_pos
-                spelled = f"{spelled} {written[0]}"
+        begun = self._forms(tokens[start])
+        for place in range(start + 1, len(tokens)):
+            token = tokens[place]
+            if not (begun := [own for own in begun if own[0] in self.beginnings]):
+                break
+            if token.text in ("-", "'") and token.start == tokens[place - 1].end:
+                continue
+            (written, _), *bases = self._forms(token)
+            words = [written, *map(_spelled, self.language.slots(tokens, place))]
+            longer = [(f"{spelled} {word}", pos) for spelled, pos in begun for word in words]
+            uninflected = (spelled for spelled, pos in begun if not pos)
+            ended = [(f"{spelled} {base}", pos) for spelled in uninflected for base, pos in bases]
+            # With a slot, the last word may be plural too, as in `made up their minds`.
+            slotted = [
+                (spelled, pos) for spelled, pos in begun if pos and spelled.endswith("one s")
+            ]
+            ended += [(f"{spelled} {base}", pos) for spelled, pos in slotted for base, _ in bases]
+            yield from ((place + 1, spelled, pos) for spelled, pos in longer + ended)
+            begun = longer
 
     def _forms(self, token: Token) -> list[tuple[str, str | None]]:
         """A word as written, and then each base form that it may have, with its part of speech."""

@@ -118,10 +118,17 @@ def _words_in(token: Token) -> Iterator[tuple[int, Word]]:
             whole = start >= 0 and end <= doc[-1].idx + len(doc[-1])
             here = zip(token.text[offset - token.idx :], text[offset - start :], strict=False)
             if whole and all(ours == theirs for ours, theirs in here):
-                named = {field.name: stored.get(field.name) for field in fields(Word)}
-                others = tuple(Candidate(**other) for other in stored["others"])
-                word = JsonWord(**named | {"start": start, "end": end, "others": others})
+                others = tuple(Candidate(**_fields(other, Candidate)) for other in stored["others"])
+                word = JsonWord(
+                    **_fields(stored, Word) | {"start": start, "end": end, "others": others}
+                )
                 yield stored["depth"], word
+
+
+def _fields(stored: _Stored, kind: type[Candidate]) -> _Stored:
+    """The fields that were stored, with tuples again where serialising has made lists."""
+    own = {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in own.items()}
 
 
 def _words(doc: Doc) -> list[Word]:

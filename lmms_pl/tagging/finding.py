@@ -38,8 +38,8 @@ class Finder:
 
     def mentions(self, tokens: Sequence[Token]) -> list[Mention]:
         """Every word and expression that may have a sense. They may overlap."""
-        found = []
-        for place in range(len(tokens)):
+        found, foreign = [], self.language.foreign(tokens, self.inventory)
+        for place in (place for place in range(len(tokens)) if place not in foreign):
             if not self.language.leaves_alone(tokens, place, self.inventory):
                 found.append(Mention(place, place + 1, self._word_senses(tokens, place), place))
             found += self._expressions_at(tokens, place)
@@ -63,7 +63,7 @@ class Finder:
         """The penalty for a sense whose lemma has capitals, if the words have none."""
         lemma = self.inventory.lemmas[sense]
         lacking = lemma != lemma.lower() and "".join(word.text for word in words).islower()
-        return self.penalties.capitals if lacking else 0.0
+        return self.penalties.capitals if lacking and not words[0].lowered else 0.0
 
     def _expressions_at(self, tokens: Sequence[Token], start: int) -> Iterator[Mention]:
         """A user's own terms, and words with hyphens, need no more evidence than their spelling."""

@@ -9,11 +9,15 @@ from lmms_pl.errors import ConfigError, check_choice
 from lmms_pl.senses.stored import describe
 from lmms_pl.tables.addresses import BUNDLED_FOLDER, BUNDLED_MODEL, folder_of, names_a_table
 from lmms_pl.tables.opened import OpenedTable
-from lmms_pl.tagging.annotator import SenseSource
+from lmms_pl.tagging.annotator import Annotator, SenseSource
 from lmms_pl.tagging.settings import Settings
 
 
-def open_source(settings: Settings) -> SenseSource:
+def open_annotator(settings: Settings) -> Annotator:
+    return Annotator(_source(settings), min_confidence=settings.min_confidence)
+
+
+def _source(settings: Settings) -> SenseSource:
     model, table = settings.model, settings.table
     check_choice("device", settings.device, ("auto", "cpu", "cuda", "mps"))
     own_senses = settings.corpus is not None or settings.inventory is not None
@@ -40,7 +44,7 @@ def _pipeline(settings: Settings) -> SenseSource:
     from lmms_pl.lightning.runner import Runner
     from lmms_pl.senses.smoothed import Smoothed
 
-    model, _, corpus, with_semcor, inventory, device = settings
+    model, _, corpus, with_semcor, inventory, device, _ = settings
     own = SemCor() if corpus is None else OwnCorpus(Path(corpus), with_semcor=with_semcor)
     source = None if inventory is None else inventory_named(inventory)
     named = Model(model or BUNDLED_MODEL)

@@ -18,14 +18,30 @@ class Settings(NamedTuple):
     with_semcor: bool
     inventory: str | None
     device: str
+    min_confidence: float
 
     @classmethod
     def of(
-        cls, model: Name, table: Name, corpus: Name, with_semcor: bool, inventory: Name, device: str
+        cls,
+        model: Name,
+        table: Name,
+        corpus: Name,
+        with_semcor: bool,
+        inventory: Name,
+        device: str,
+        min_confidence: float,
     ) -> Self:
         """Each name of an existing file or folder becomes an absolute path."""
         table = BUNDLED if is_bundled(table) else _full(table)
-        return cls(_full(model), table, _full(corpus), with_semcor, _full(inventory), device)
+        return cls(
+            _full(model),
+            table,
+            _full(corpus),
+            with_semcor,
+            _full(inventory),
+            device,
+            min_confidence,
+        )
 
 
 def _full(name: Name) -> str | None:

@@ -10,15 +10,14 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from lmms_pl.errors import ConfigError, check_count
-from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_key, normal_word
-from lmms_pl.languages.language import Language, Token
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_word
+from lmms_pl.languages.language import Token
 from lmms_pl.senses.matching import most_similar
 from lmms_pl.senses.table import SenseTable, as_table
-from lmms_pl.tagging.annotator import Annotator, described
 from lmms_pl.tagging.finding import Mention
-from lmms_pl.tagging.opening import open_source
+from lmms_pl.tagging.opening import open_annotator
 from lmms_pl.tagging.settings import Settings
-from lmms_pl.tagging.words import Neighbour, Word
+from lmms_pl.tagging.words import Neighbour, Sense, Word
 from lmms_pl.threads import one_at_a_time
 
 # Character offsets, or else the words themselves, where they first stand.
@@ -40,6 +39,7 @@ class SenseTagger:
         with_semcor: learn from SemCor as well as from `corpus`.
         inventory: your own senses, as CSV or JSON Lines, or another wordnet's folder.
         device: `auto` takes a GPU if there is one; or `cpu`, `cuda`, `mps`.
+        min_confidence: `tag` and `tag_many` leave out the words that have less, from 0 to 1.
     """
 
     def __init__(
@@ -51,16 +51,20 @@ class SenseTagger:
         with_semcor: bool = False,
         inventory: str | PathLike[str] | None = None,
         device: str = "auto",
+        min_confidence: float = 0.0,
     ) -> None:
-        self.__setstate__(Settings.of(model, table, corpus, with_semcor, inventory, device))
+        self.__setstate__(
+            Settings.of(model, table, corpus, with_semcor, inventory, device, min_confidence)
+        )
 
     def __getstate__(self) -> Settings:
         return self._settings
 
     @one_at_a_time()
     def __setstate__(self, settings: Settings) -> None:
-        self._settings, self._annotator = settings, Annotator(open_source(settings))
+        self._settings, self._annotator = settings, open_annotator(settings)
         self._inventory, self._language = self._annotator.inventory, self._annotator.language
+        self._dictionary = self._annotator.dictionary
 
     def tag(self, text: str) -> list[Word]:
         """The words that have a sense, in order. They never overlap."""
@@ -82,10 +86,9 @@ class SenseTagger:
             span: `(start, end)` in characters, or a word or phrase of the text.
             lemma, pos: if you know them. `pos` is `noun`, `verb`, `adj` or `adv`.
         """
-        if pos is not None and pos not in PARTS_OF_SPEECH:
-            raise ConfigError(f"pos={pos!r} is not one of {', '.join(PARTS_OF_SPEECH)}.")
+        _check_pos(pos)
         start, end = _offsets(_checked(text), span)
-        tokens, first, last = _context(self._language, text, start, end)
+        tokens, first, last = self._context(text, start, end)
         inventory, senses = self._inventory, {}
         if lemma is None and (tokens[first].start, tokens[last - 1].end) == (start, end):
             senses = self._annotator.finder.senses(tokens, first, last)
@@ -105,21 +108,33 @@ class SenseTagger:
     def match(self, text: str, span: Span, k: int = 5) -> list[Neighbour]:
         """The senses nearest to a span in the whole inventory, whatever its words are."""
         check_count("k", k)
-        tokens, first, last = _context(self._language, text, *_offsets(_checked(text), span))
-        table = self._table()
-        states = self._annotator.states([(tokens, [Mention(first, last, {}, first)])])
-        return self._nearest(table.queries(states)[0], k)
+        states = self._states(text, span)
+        return self._nearest(self._table().queries(states)[0], k)
+
+    @one_at_a_time()
+    def embed(self, text: str, span: Span) -> NDArray[np.float32]:
+        """A span's vector in its context, of unit length, in the space of the senses' vectors."""
+        states = self._states(text, span)
+        return normalize(self._table([]).queries(states))[0].numpy()
+
+    def senses(self, word: str, pos: str | None = None) -> list[Sense]:
+        """The senses of a word or a phrase, which may be inflected, in the inventory's order."""
+        _check_pos(pos)
+        inventory = self._inventory
+        lemmas = self._language.lemmas(normal_word(_checked(word)).strip() or "_", inventory)
+        found = (sense for lemma in lemmas for sense in inventory.candidates(lemma, pos))
+        return [Sense(**self._dictionary.described(sense)) for sense in found]
 
     @one_at_a_time()
     def vector(self, sense: str) -> NDArray[np.float32]:
         """A sense's vector, of unit length. `sense` is a key, a synset's name or your label."""
-        return self._vector(self._senses(sense)).numpy()
+        return self._vector(self._dictionary.senses(sense)).numpy()
 
     @one_at_a_time()
     def neighbours(self, sense: str, k: int = 10) -> list[Neighbour]:
         """The other senses nearest to a sense."""
         check_count("k", k)
-        senses = self._senses(sense)
+        senses = self._dictionary.senses(sense)
         self._table()
         return self._nearest(self._vector(senses), k, senses)
 
@@ -127,15 +142,20 @@ class SenseTagger:
         """A table that has the vectors of these senses, or of all."""
         return as_table(self._annotator.scorer.covering(senses))
 
-    def _senses(self, name: str) -> list[int]:
-        inventory = self._inventory
-        if (synset := inventory.synset(name)) is not None:
-            return inventory.senses_in([synset])
-        if (sense := inventory.ids.get(normal_key(name.strip()))) is not None:
-            return [sense]
-        labels = [inventory.label(sense) for sense in inventory.candidates(name.split("%")[0])]
-        hint = f" That word's senses are {', '.join(labels)}." if labels else ""
-        raise ConfigError(f"{inventory.name} has no sense {name!r}.{hint}")
+    def _states(self, text: str, span: Span) -> Tensor:
+        tokens, first, last = self._context(text, *_offsets(_checked(text), span))
+        return self._annotator.states([(tokens, [Mention(first, last, {}, first)])])
+
+    def _context(self, text: str, start: int, end: int) -> tuple[list[Token], int, int]:
+        """The tokens of the sentences that a span touches, and its own among them."""
+        tokens: list[Token] = []
+        for _, own in self._language.analyse([text], self._inventory):
+            if own and own[0].start < end and start < own[-1].end:
+                tokens += [token._replace(head=token.head + len(tokens)) for token in own]
+        places = [place for place, t in enumerate(tokens) if t.start < end and start < t.end]
+        if not places:
+            raise ConfigError(f"The span {(start, end)} has no word.")
+        return tokens, places[0], places[-1] + 1
 
     def _vector(self, senses: list[int]) -> Tensor:
         table = self._table(senses)
@@ -144,7 +164,7 @@ class SenseTagger:
     def _nearest(self, vector: Tensor, k: int, besides: Iterable[int] = ()) -> list[Neighbour]:
         table, found = self._table(), dict[str, Neighbour]()
         for sense, cosine in most_similar(table, vector, set(table.rows([*besides]))):
-            neighbour = Neighbour(*described(self._inventory, sense), cosine)
+            neighbour = Neighbour(**self._dictionary.described(sense), similarity=cosine)
             found.setdefault(neighbour.key, neighbour)  # a label may have several lemmas
             if len(found) == k:
                 break
@@ -169,13 +189,6 @@ def _offsets(text: str, span: Span) -> tuple[int, int]:
     return start, end
 
 
-def _context(language: Language, text: str, start: int, end: int) -> tuple[list[Token], int, int]:
-    """The tokens of the sentences that a span touches, and its own among them."""
-    tokens: list[Token] = []
-    for _, own in language.analyse([text]):
-        if own and own[0].start < end and start < own[-1].end:
-            tokens += [token._replace(head=token.head + len(tokens)) for token in own]
-    places = [place for place, t in enumerate(tokens) if t.start < end and start < t.end]
-    if not places:
-        raise ConfigError(f"The span {(start, end)} has no word.")
-    return tokens, places[0], places[-1] + 1
+def _check_pos(pos: str | None) -> None:
+    if pos is not None and pos not in PARTS_OF_SPEECH:
+        raise ConfigError(f"pos={pos!r} is not one of {', '.join(PARTS_OF_SPEECH)}.")

@@ -5,18 +5,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
 from lmms_pl.corpora.corpus import Corpus
 from lmms_pl.corpora.sentence import Sentence, Target
+from lmms_pl.documents.collection import Documents
+from lmms_pl.documents.document import Document
 from lmms_pl.errors import DataError, check_count
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.languages.choosing import LANGUAGES, language_of
 from lmms_pl.languages.language import Token
 from lmms_pl.storage.cache import digest, digest_files
 from lmms_pl.storage.folders import user_path
-from lmms_pl.tagging.documents import Documents
 from lmms_pl.tagging.finding import Finder, Mention, settled
 
 
@@ -32,12 +34,15 @@ class Unambiguous(Corpus):
     per_sense: int = 10
     column: str | None = None
     encoding: str = "utf-8"
+    unit: str = "auto"
     inventory: Inventory | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_count("corpus.per_sense", self.per_sense)
-        self.documents = Documents(user_path(self.path), self.column, self.encoding, "corpus")
+        self.documents = Documents(
+            user_path(self.path), self.column, self.encoding, "corpus", self.unit
+        )
 
     @property
     def name(self) -> str:
@@ -51,7 +56,7 @@ class Unambiguous(Corpus):
     @cached_property
     def fingerprint(self) -> str:
         language = language_of(self.inventory) if self.inventory else LANGUAGES["en"]
-        options = self.per_sense, self.column, self.encoding, language.version
+        options = self.per_sense, self.column, self.encoding, self.unit, language.version
         kinds = [file.suffix.lower() for file in self.files()]
         return digest(["unambiguous", options, kinds, digest_files(self.files())])
 
@@ -62,7 +67,7 @@ class Unambiguous(Corpus):
         assert self.inventory, "a corpus is read against an inventory"
         inventory, language, counts = self.inventory, language_of(self.inventory), Counter[int]()
         finder = Finder(inventory, language)
-        parsed = language.analyse(document.text for document in self.documents)
+        parsed = language.analyse(map(_prose, self.documents), inventory)
         for position, (document, tokens) in enumerate(parsed):
             sentence = Sentence(f"d{document}", position, [token.text for token in tokens])
             for start, end, sense in _certain(tokens, finder.mentions(tokens), inventory):
@@ -74,6 +79,14 @@ class Unambiguous(Corpus):
             yield sentence
         if not counts:
             raise DataError(f"{self.path} has no word with just one sense in {inventory.name}.")
+
+
+def _prose(document: Document) -> str:
+    """Its text, with a stand-in for each piece of code."""
+    ends = [0, *chain.from_iterable(document.not_prose), len(document.text)]
+    return "X".join(
+        document.text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)
+    )
 
 
 def _certain(

@@ -1,6 +1,11 @@
 """What tagging returns."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:  # it brings NumPy
+    from lmms_pl.languages.language import Token
 
 
 @dataclass(frozen=True)
@@ -12,6 +17,14 @@ class Sense:
     lemma: str  # in lower case, with underscores for spaces
     pos: str | None  # noun, verb, adj or adv; None where your inventory gives none
     gloss: str
+    _: KW_ONLY
+    # Each is None or empty where the inventory does not say.
+    offset: str | None = None  # such as `09213565-n`
+    ili: str | None = None  # such as `i85041`, which other languages' wordnets share
+    supersense: str | None = None  # such as `noun.object`
+    synonyms: tuple[str, ...] = ()  # the synset's other lemmas, with their capitals
+    hypernyms: tuple[str, ...] = ()  # the names of the synsets just above it
+    examples: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -33,5 +46,16 @@ class Word(Candidate):
     text: str
     others: tuple[Candidate, ...]  # likeliest first; with the word's, their confidences sum to 1
 
+    @property
+    def supersense_confidence(self) -> float:
+        """The sum of the confidences of its senses that have this supersense."""
+        same = (o for o in self.others if self.supersense and o.supersense == self.supersense)
+        return min(1.0, self.confidence + sum(other.confidence for other in same))
+
     def __repr__(self) -> str:
         return f"<Word {self.text!r} at {self.start}: {self.key} ({self.confidence:.0%})>"
+
+
+class TaggedSentence(NamedTuple):
+    tokens: "Sequence[Token]"
+    words: list[Word]

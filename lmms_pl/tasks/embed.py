@@ -40,7 +40,7 @@ class Embed(ModelTask):
         stored = StoredTable(table, reference_to(self.pipeline.encoder), made_with)
         _check_replaceable(output)  # again, as that may have taken an hour
         replaced = ", in place of an earlier table" * any(output.glob("*"))
-        stored.save(output, self.private)
+        stored.save(output, self.private, self.pipeline.examples())
 
         counts = {origin.name.lower(): int((table.origins == origin).sum()) for origin in Origin}
         total, width = table.vectors.shape

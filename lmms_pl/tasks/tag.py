@@ -1,137 +1,208 @@
-"""Give the words of plain text their senses."""
+"""The tasks that read users' text: tagging it, listing its vocabulary, and searching it."""
 
 import logging
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import TextIOWrapper
 from itertools import tee
 from pathlib import Path
-from typing import TextIO, cast
+from typing import TYPE_CHECKING, ClassVar, TextIO, cast
 
-from lmms_pl.encoding.devices import chosen
-from lmms_pl.encoding.encoder import TransformerEncoder
-from lmms_pl.encoding.model import Model
-from lmms_pl.errors import ConfigError, DataError, check_choice
+from lmms_pl.documents.collection import Documents
+from lmms_pl.documents.document import Document
+from lmms_pl.errors import ConfigError, check_choice, check_flag, check_given
 from lmms_pl.inventory.keys import listed_lemmas
 from lmms_pl.meter import Meter
 from lmms_pl.reporting.result import Result
-from lmms_pl.senses.table import LEVELS
 from lmms_pl.storage.files import staged
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.outputs import any_private, check_output, check_spares
 from lmms_pl.tables.opened import OpenedTable
-from lmms_pl.tagging.annotator import BATCH_CHARACTERS, Annotator, SenseSource
-from lmms_pl.tagging.documents import Documents
-from lmms_pl.tagging.output import WRITERS, Tagged
-from lmms_pl.tasks.task import ModelTask, Task, with_encoding_counted
+from lmms_pl.tagging.annotator import BATCH_CHARACTERS, Annotator, Text
+from lmms_pl.tagging.words import TaggedSentence
+from lmms_pl.tasks.task import Task, report_lacking_keys, with_encoding_counted
+from lmms_pl.writing import page, search, treebank, vocabulary, words
+from lmms_pl.writing.tagged import Columns, Output, Tagged
+
+if TYPE_CHECKING:
+    from lmms_pl.building.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
 
-_FORMATS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".html": "html", ".htm": "html"}
+Writer = Callable[[Tagged, Output], None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tagging:
-    """The options of `task=tag`. With no `input` or `output`, or `-`, it uses the standard streams.
+class Tag(Task):
+    """Without `input` or `output`, or with `-`, it uses the standard streams.
 
     Args:
+        pipeline: that builds a table; or a stored table, which starts without Lightning.
         private: make a new output readable by its owner alone.
     """
 
+    # Each format's writer, and its extensions.
+    FORMATS: ClassVar[dict[str, tuple[Writer, tuple[str, ...]]]] = {
+        "jsonl": (words.write_jsonl, (".jsonl", ".ndjson")),
+        "csv": (words.write_csv, (".csv",)),
+        "html": (page.write_page, (".html", ".htm")),
+        "conllu": (treebank.write_conllu, (".conllu",)),
+        "console": (words.write_console, ()),
+    }
+
+    pipeline: "Pipeline | OpenedTable"
     input: Path | str | None = None
     output: Path | str | None = None
     format: str | None = None
+    input_format: str | None = None
+    unit: str = "auto"
     column: str | None = None
+    keep: Sequence[str] | str | None = None
     encoding: str = "utf-8"
     lemmas: Collection[str] | None = None
+    min_confidence: float = 0
     private: bool = False
 
-    def tag(self, senses: SenseSource) -> Result:
-        source, output = _file(self.input), _file(self.output)
+    def run(self) -> Result:
+        source = self.pipeline
+        if isinstance(source, OpenedTable):
+            result = with_encoding_counted(self._perform, source.unchecked, source)
+            result.options = source.stored.made_with
+            result.layers = {"weight": source.stored.table.weights.tolist()}
+            return result
+        from lmms_pl.building.pipeline import Request
+
+        result = with_encoding_counted(self._perform, source.encoder, source.opened)
+        result.options, result.layers, _ = source.provenance(Request())
+        report_lacking_keys(source, result)
+        return result
+
+    def sought(self, annotator: Annotator) -> Set[int] | None:
+        """The only senses to report, or None for all."""
+        return None
+
+    def _perform(self) -> Result:
+        output = _file(self.output)
         kind = self._format(output)
-        documents = Documents(source, self.column, self.encoding)
+        reading = self.column, self.encoding, "task", self.unit, self.input_format
+        documents = Documents(_file(self.input), *reading, _listed(self.keep))
         if output:
             check_output(output)
             check_spares(output, documents.files)
         # A fault in the input should show before the table is built, and not an hour later.
-        characters = sum(len(d.text) for d in documents) if documents.rereadable else None
-        if characters == 0:
-            raise DataError(f"{source} has no text.")
-        annotator, counts = Annotator(senses, listed_lemmas(self.lemmas)), Counter[str]()
-        _ = annotator.language.version  # a missing analyser, too
+        survey = documents.survey if documents.rereadable else None
+        annotator = Annotator(self.pipeline, listed_lemmas(self.lemmas), self.min_confidence)
+        sought, counts = self.sought(annotator), Counter[str]()
+        _ = annotator.language.version, self.pipeline.encoder  # a missing analyser or model, too
 
         scorer = annotator.scorer
-        meter = Meter("Tagging", characters) if output and characters else None
+        meter = Meter("Tagging", survey.characters) if output and survey else None
+        tagged = _tagged(documents, annotator, sought, meter)
+        if sought is not None:
+            tagged = search.passages(tagged, set(map(annotator.inventory.label, sought)))
+        columns = Columns(survey.place_columns, list(survey.fields)) if survey else None
         with _opened(output, kind, self.private or any_private(documents.files)) as file:
-            WRITERS[kind](self._tagged(documents, annotator, counts, meter), file)
+            self.FORMATS[kind][0](_counted(tagged, counts), Output(file, columns))
 
         result = Result(
             {f"tag/{name}": counts[name] for name in ("documents", "words")}, aside=True
         )
-        result.notes.append(
-            f"Words with a sense from {annotator.inventory.name}: {counts['words']:,}. "
-            f"Documents: {counts['documents']:,}." + f" They are in {output}." * bool(output)
+        found = (
+            f"Words with a sense from {annotator.inventory.name}: {counts['words']:,}. Documents"
         )
+        result.notes.append(
+            f"{found if sought is None else 'Passages found'}: {counts['documents']:,}."
+            + f" The result is in {output}." * bool(output)
+        )
+        if survey and survey.left_out:
+            result.notes.append(f"Files left out, as listed above: {len(survey.left_out):,}.")
         if scorer.temperature is None:
             result.notes.append("The table is not calibrated, so its confidences are rough.")
         return result
 
     def _format(self, output: Path | None) -> str:
-        kind = self.format or (_FORMATS.get(output.suffix.lower()) if output else "console")
+        by_suffix = {s: name for name, (_, suffixes) in self.FORMATS.items() for s in suffixes}
+        kind = self.format or (by_suffix.get(output.suffix.lower()) if output else "console")
         if kind is None:
-            raise ConfigError(f"End output={output} in .jsonl, .csv or .html, or set task.format.")
-        check_choice("task.format", kind, WRITERS)
+            *others, last = (suffixes[0] for _, suffixes in self.FORMATS.values() if suffixes)
+            raise ConfigError(
+                f"End output={output} in {', '.join(others)} or {last}, or set task.format."
+            )
+        check_choice("task.format", kind, self.FORMATS)
         return kind
 
-    def _tagged(
-        self, documents: Documents, annotator: Annotator, counts: Counter[str], meter: Meter | None
-    ) -> Tagged:
-        if typed := documents.path is None and sys.stdin.isatty():
-            log.info("Type a sentence on each line, and end with Ctrl-D.")
-        ahead, behind = tee(documents)
-        found = annotator.tag((d.text for d in ahead), 1 if typed else BATCH_CHARACTERS)
-        for words, document in zip(found, behind, strict=True):
-            counts.update(documents=1, words=len(words))
-            if meter:
-                meter.advance(len(document.text))
-            yield document, words
+
+class Vocabulary(Tag):
+    """Lists each sense of the text once."""
+
+    FORMATS: ClassVar = {
+        "csv": (vocabulary.write_csv, (".csv",)),
+        "anki": (vocabulary.write_anki, (".txt",)),
+        "jsonl": (vocabulary.write_jsonl, (".jsonl", ".ndjson")),
+        "console": (vocabulary.write_console, ()),
+    }
 
 
-@dataclass(frozen=True)
-class Tag(ModelTask, Tagging):
-    """Tags with the table that a pipeline builds."""
+@dataclass(frozen=True, kw_only=True)
+class Search(Tag):
+    """Finds the sentences that use a meaning.
 
-    def perform(self) -> Result:
-        from lmms_pl.building.pipeline import Request  # it brings Lightning
+    Args:
+        sense: a sense, a synset or a supersense, or a list of them.
+        below: take every synset below those, too.
+    """
 
-        return self._described(self.tag(self.pipeline), self.pipeline.provenance(Request()))
+    sense: Sequence[str] | str | None = None
+    below: bool = True
+
+    def sought(self, annotator: Annotator) -> Set[int]:
+        check_given(**{"task.sense": self.sense or None})
+        check_flag("task.below", self.below)
+        names = _listed(self.sense) or []
+        return {sense for name in names for sense in annotator.dictionary.meaning(name, self.below)}
 
 
-@dataclass(frozen=True)
-class TagByTable(Task, Tagging):
-    """Tags with a stored table, and so starts without the code that builds one."""
+def _tagged(
+    documents: Documents, annotator: Annotator, sought: Set[int] | None, meter: Meter | None
+) -> Tagged:
+    if typed := documents.path is None and sys.stdin.isatty():
+        log.info("Type a sentence on each line, and end with Ctrl-D.")
+    ahead, behind = tee(documents)
+    texts = (Text(document.text, document.tokens) for document in ahead)
+    found = annotator.sentences(texts, 1 if typed else BATCH_CHARACTERS, sought)
+    for sentences, document in zip(found, behind, strict=True):
+        yield document, _in_prose(document, sentences, meter)
 
-    table: Path | str
-    model: Model
-    level: str
-    accelerator: str
-    precision: int | str
-    batch_subwords: int | None
 
-    def run(self) -> Result:
-        check_choice("level", self.level, ("auto", *LEVELS))
-        device, dtype = chosen(self.accelerator, self.precision, self.batch_subwords)
-        encoder = TransformerEncoder(self.model, device, dtype, self.batch_subwords)
-        opened = OpenedTable(self.table, encoder, self.level)
-        result = with_encoding_counted(lambda: self.tag(opened), opened.encoder, opened)
-        result.options = opened.stored.made_with | (
-            {} if self.level == "auto" else {"level": self.level}
-        )
-        result.layers = {"weight": opened.stored.table.weights.tolist()}
-        return result
+def _in_prose(
+    document: Document, sentences: Iterator[TaggedSentence], meter: Meter | None
+) -> Iterator[TaggedSentence]:
+    """The sentences, without any words in code."""
+    done = 0
+    for tokens, found in filter(lambda sentence: sentence.tokens, sentences):
+        yield TaggedSentence(tokens, [w for w in found if document.is_prose(w.start, w.end)])
+        if meter:
+            meter.advance(tokens[-1].end - done)
+            done = tokens[-1].end
+
+
+def _counted(tagged: Tagged, counts: Counter[str]) -> Tagged:
+    def counting(sentence: TaggedSentence) -> TaggedSentence:
+        counts["words"] += len(sentence.words)
+        return sentence
+
+    for document, sentences in tagged:
+        counts["documents"] += 1
+        yield document, map(counting, sentences)
+
+
+def _listed(option: object) -> list[str] | None:
+    if option is None:
+        return None
+    return list(map(str, option if isinstance(option, list | tuple) else [option]))
 
 
 def _file(option: Path | str | None) -> Path | None:

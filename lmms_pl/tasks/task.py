@@ -30,7 +30,7 @@ class ModelTask(Task):
 
     def run(self) -> Result:
         result = with_encoding_counted(self.perform, self.pipeline.encoder, self.pipeline.opened)
-        self._report_lacking_keys(result)
+        report_lacking_keys(self.pipeline, result)
         return result
 
     def _described(self, result: Result, provenance: "Provenance") -> Result:
@@ -52,18 +52,19 @@ class ModelTask(Task):
         level = self.pipeline.level
         return provenance.options | ({} if level == "auto" else {"level": level})
 
-    def _report_lacking_keys(self, result: Result) -> None:
-        rows: list[list[Cell]] = []
-        for name, counts in self.pipeline.scanner.lacking.items():
-            result.notes.append(
-                f"{self.pipeline.inventory.name} lacks {len(counts):,} of the keys in {name}, so "
-                f"{sum(counts.values()):,} annotations are left out. The run folder lists them, "
-                "in lacking_keys.csv."
-            )
-            rows += [[name, key, count] for key, count in counts.items()]
-        if rows:
-            columns = ["corpus", "key", "annotations"]
-            result.tables["lacking_keys"] = Table("Keys left out", columns, rows, long=True)
+
+def report_lacking_keys(pipeline: "Pipeline", result: Result) -> None:
+    rows: list[list[Cell]] = []
+    for name, counts in pipeline.scanner.lacking.items():
+        result.notes.append(
+            f"{pipeline.inventory.name} lacks {len(counts):,} of the keys in {name}, so "
+            f"{sum(counts.values()):,} annotations are left out. The run folder lists them, "
+            "in lacking_keys.csv."
+        )
+        rows += [[name, key, count] for key, count in counts.items()]
+    if rows:
+        columns = ["corpus", "key", "annotations"]
+        result.tables["lacking_keys"] = Table("Keys left out", columns, rows, long=True)
 
 
 def with_encoding_counted(

@@ -18,7 +18,7 @@ class Backwards(Language):
 
     version = "1"
 
-    def analyse(self, texts):
+    def analyse(self, texts, inventory):
         for number, text in enumerate(texts):
             words = re.finditer(r"\w+", text)
             yield Parsed(
@@ -45,7 +45,10 @@ def test_another_language_finds_its_own_words(make_pipeline, monkeypatch):
     pipeline = make_pipeline()
     inventory = replace(pipeline.inventory, language="xx")
     source = SimpleNamespace(
-        inventory=inventory, encoder=pipeline.encoder, scorer_for_text=lambda: table_of(pipeline)
+        inventory=inventory,
+        encoder=pipeline.encoder,
+        scorer_for_text=lambda: table_of(pipeline),
+        examples=list,
     )
     with pytest.raises(ConfigError, match="language=xx is not one of en"):
         Annotator(source)

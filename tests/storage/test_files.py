@@ -9,8 +9,8 @@ from lmms_pl import DataError
 from lmms_pl.corpora.keyfiles import read_keys
 from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.corpora.ufsac import Ufsac
+from lmms_pl.documents.collection import Documents
 from lmms_pl.storage.text import LONGEST
-from lmms_pl.tagging.documents import Documents
 from tests.miniature.corpora import TRAINING, write_raganato
 
 

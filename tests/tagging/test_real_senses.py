@@ -1,35 +1,34 @@
-"""Tagging with bert-base-uncased, WordNet and SemCor. For speed, it learns only some words."""
+"""The bundled table, with bert-base-uncased."""
 
+import json
 import re
-from functools import partial
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
+import spacy
 from huggingface_hub import try_to_load_from_cache
 
-from lmms_pl import SenseTagger
-from lmms_pl.building.pipeline import Pipeline
-from lmms_pl.building.validation import Validation
-from lmms_pl.corpora.semcor import SemCor
+from lmms_pl import ConfigError, SenseTagger
 from lmms_pl.storage.cache import Cache
-from tests.corpora.test_real_data import need
+from lmms_pl.storage.folders import data_folders
+from lmms_pl.tables.addresses import BUNDLED_FOLDER, BUNDLED_MODEL
+from tests.conftest import FIXTURES
+from tests.miniature.own import write
 
-pytestmark = [pytest.mark.real_data, pytest.mark.english]
+pytestmark = pytest.mark.english
 
-LEMMAS = """bank mouse hot_dog give_up refuse loan fish river feed smoke finish report
-    dog hot eat game look_at watch spring plant light"""
+ROOT = Path(__file__).parents[2]
+needs_bert = pytest.mark.skipif(
+    not try_to_load_from_cache(BUNDLED_MODEL, "model.safetensors"), reason="needs bert-base-uncased"
+)
 
 
-@pytest.fixture
-def few_words(monkeypatch, tmp_path_factory):
-    need("wordnet"), need("semcor")
-    if not try_to_load_from_cache("google-bert/bert-base-uncased", "model.safetensors"):
-        pytest.skip("needs bert-base-uncased")
-    corpus = SemCor(lemmas=LEMMAS.split())
-    cache = Cache(tmp_path_factory.getbasetemp() / "real-cache")
-    monkeypatch.setattr("lmms_pl.corpora.semcor.SemCor", lambda: corpus)
-    narrowed = partial(Pipeline, validation=Validation(corpus), cache=cache)
-    monkeypatch.setattr("lmms_pl.building.pipeline.Pipeline", narrowed)
+@pytest.fixture(scope="module")
+def tagger():
+    return SenseTagger(device="cpu")
 
 
 # A word that is given no key must have no sense.
@@ -56,17 +55,74 @@ SENSES = [
 ]
 
 
-def test_words_get_their_senses(few_words):
-    tagged = SenseTagger().tag_many(text for text, _, _ in SENSES)
-    found = []
+@needs_bert
+def test_words_get_their_senses(tagger):
+    found, tagged = [], tagger.tag_many(text for text, _, _ in SENSES)
     for (text, word, start), words in zip(SENSES, tagged, strict=True):
         key = {w.text: w.key for w in words}.get(word)
         found.append((text, word, key and key[: len(start or key)]))
     assert found == SENSES
 
 
-def test_the_readme_prints_what_it_says(few_words, capsys):
-    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
+@needs_bert
+def test_the_readme_prints_what_it_says(capsys):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
     code, printed = re.search(r"```python\n(.*?)```\s*```text\n(.*?)```", readme, re.S).groups()
     exec(code, {})
     assert capsys.readouterr().out == printed
+
+
+@needs_bert
+def test_wrapping_changes_no_sense(tagger):
+    text = " ".join((ROOT / "docs/examples/demo.txt").read_text().split())
+    flat, wrapped = ([word.key for word in tagger.tag(t)] for t in (text, textwrap.fill(text, 40)))
+    assert [] != flat == wrapped
+
+
+@needs_bert
+def test_it_is_the_default_everywhere_and_builds_nothing(tagger, lmms, tmp_path):
+    text = "The bank refused her a loan."
+    nlp = spacy.load("en_core_web_sm")
+    nlp.add_pipe("lmms", config={"model": "bert-base-uncased", "device": "cpu"})
+    tag = "task=tag", f"input={write(tmp_path / 'a.txt', text)}", "task.format=jsonl"
+    words = json.loads(lmms(*tag, default_model=False).out)["words"]
+    keys = [word.key for word in tagger.tag(text)]
+    assert [] != keys == [word["key"] for word in words] == [w.key for w in nlp(text)._.senses]
+    assert not Cache().root.exists()
+
+
+@needs_bert
+def test_the_command_line_tags_without_the_code_that_builds(tmp_path):
+    code = (
+        "import sys; from lmms_pl.cli import main; main();"
+        "heavy = {'pytorch_lightning', 'wandb', 'matplotlib', 'sklearn'} & set(sys.modules);"
+        "assert not heavy, heavy"
+    )
+    command = [sys.executable, "-c", code, "task=tag"]
+    done = subprocess.run(command, input="A hot dog.", text=True, capture_output=True, check=True)
+    assert "hot_dog%" in done.stdout
+
+
+def test_other_weights_get_a_message():
+    with pytest.raises(ConfigError, match="was made with the model google-bert.* other weights"):
+        SenseTagger(FIXTURES / "released/model", table="bundled").tag("A mouse.")
+
+
+def test_it_is_small_and_has_every_sense_with_its_links(tagger):
+    assert sum(file.stat().st_size for file in BUNDLED_FOLDER.rglob("*.*")) <= 25_000_000
+    shore = tagger.senses("bank")[0]
+    assert (shore.offset, shore.ili, shore.supersense) == ("09213565-n", "i85041", "noun.object")
+    assert (shore.hypernyms, len(shore.examples)) == (("slope.n.01",), 2)
+    assert tagger.vector("i85041") == pytest.approx(tagger.vector("09213565-n"))
+    assert "riverbank" in [near.lemma for near in tagger.neighbours(shore.key)]
+    assert tagger.neighbours("zymurgy.n.01")
+
+
+@pytest.mark.real_data
+def test_every_synset_has_the_id_of_the_interlingual_index(tagger):
+    files = [file for folder in data_folders() for file in folder.glob("cili/ili-map-pwn30.tab")]
+    if not files:
+        pytest.skip("needs the index's map of WordNet 3.0")
+    lines = files[0].read_text().replace("-s", "-a").splitlines()
+    offsets, described = dict(map(str.split, lines)), tagger._dictionary.described
+    assert all(offsets[s["ili"]] == s["offset"] for s in map(described, range(206_949)))

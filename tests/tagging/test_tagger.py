@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -23,7 +24,7 @@ from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.listing import entries_of
 from tests.conftest import FIXTURES
 from tests.miniature.own import CORPUS, GLOSSARY, write
-from tests.miniature.wordnet import key
+from tests.miniature.wordnet import key, offset
 
 pytestmark = pytest.mark.english
 
@@ -182,6 +183,38 @@ def test_one_span(tagger):
     assert tagger.disambiguate(TEXT, "ate") is None
 
 
+def test_a_words_senses_link_to_others(tagger):
+    shore, lender, _ = tagger.senses("Banks", "noun")
+    assert (shore.key, shore.offset) == (key("shore"), f"{offset('shore')}-n")
+    assert (shore.synonyms, shore.hypernyms) == (("riverside",), ("slope.n.01",))
+    assert lender.examples == ("ask one",)
+    assert [sense.key for sense in tagger.senses("mice")] == [key("mouse"), key("pointer")]
+    assert tagger.senses("frobnicator") == tagger.senses("") == []
+
+
+def test_a_stored_table_has_the_same_links(tagger, table):
+    assert SenseTagger(table).senses("bank") == tagger.senses("bank")
+
+
+def test_a_supersenses_confidence_is_the_sum_over_its_senses(tagger):
+    bank = tagger.tag(TEXT)[-1]
+    same, *rest = bank.others
+    bank = replace(bank, others=(replace(same, supersense=bank.supersense), *rest))
+    assert bank.supersense_confidence == pytest.approx(bank.confidence + same.confidence)
+
+
+def test_a_spans_vector_meets_the_senses_vectors(tagger):
+    vector, (nearest,) = tagger.embed(TEXT, "bank"), tagger.match(TEXT, "bank", k=1)
+    assert np.linalg.norm(vector) == pytest.approx(1)
+    assert vector @ tagger.vector(nearest.key) == pytest.approx(nearest.similarity, abs=1e-5)
+
+
+def test_a_least_confidence(tiny_bert):
+    assert spans(SenseTagger(tiny_bert, min_confidence=1).tag("A bank, a stew")) == [
+        ("stew", "stew")
+    ]
+
+
 def test_a_span_matches_any_sense(tagger, inventory):
     found = tagger.match("We fished from the frobnicator.", "frobnicator", k=1000)
     assert sorted(neighbour.key for neighbour in found) == sorted(inventory.keys)
@@ -198,7 +231,7 @@ def test_a_span_matches_any_sense(tagger, inventory):
         (lambda t: t.disambiguate(TEXT, "ban"), ConfigError, "not a word of the text"),
         (lambda t: t.disambiguate(TEXT, "bank", pos="n"), ConfigError, "not one of noun"),
         (lambda t: t.match(TEXT, "bank", k=0), ConfigError, "above zero"),
-        (lambda t: t.vector("mouse"), ConfigError, f"senses are {key('mouse')}"),
+        (lambda t: t.vector("mouse"), ConfigError, f"senses are:\n  {key('mouse')}"),
         (lambda t: SenseTagger(device="gpu0"), ConfigError, "not one of auto"),
         (lambda t: SenseTagger(table="t", corpus="c"), ConfigError, "leave out corpus"),
     ],
@@ -212,7 +245,7 @@ def test_a_mistake_is_named_before_any_encoding(tagger, call, error, message):
 def test_a_missing_pipeline_names_its_command(tagger, monkeypatch):
     spacy_analysis.load.__wrapped__.cache_clear()
     monkeypatch.setattr(spacy.util, "is_package", lambda name: False)
-    with pytest.raises(DownloadError, match="python -m spacy download en_core_web_sm"):
+    with pytest.raises(DownloadError, match=" -m spacy download en_core_web_sm"):
         tagger.tag(TEXT)
 
 

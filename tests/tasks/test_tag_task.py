@@ -1,6 +1,8 @@
 """`task=tag`, and `corpus=unambiguous`."""
 
+import base64
 import csv
+import hashlib
 import json
 import re
 import subprocess
@@ -10,10 +12,11 @@ from subprocess import PIPE
 import lxml.html
 import pytest
 
+from lmms_pl.inventory.supersenses import supersense_of
 from lmms_pl.storage.cache import Cache
 from lmms_pl.tagging.unambiguous import Unambiguous
 from tests.miniature.own import write
-from tests.miniature.wordnet import key
+from tests.miniature.wordnet import key, offset
 
 pytestmark = pytest.mark.english
 
@@ -55,6 +58,11 @@ def test_each_line_that_is_not_blank_is_a_document(tag, tmp_path):
         "synset": "hot_dog.n.01",
         "gloss": "a sausage in a roll",
         "confidence": 1,
+        "supersense": supersense_of(key("hot dog")),
+        "supersense_confidence": 1,
+        "offset": f"{offset('hot dog')}-n",
+        "ili": None,
+        **{name: [] for name in ("synonyms", "hypernyms", "examples")},
     }
     assert tag(write(path, "\ufeff" + LINES.replace("\n", "\r\n"))) == documents
     path.write_text(LINES, encoding="utf-16")
@@ -72,6 +80,7 @@ def test_a_folder_of_text_and_rows(tag, tmp_path):
         assert found(tag(tmp_path / "in", "task.column=body", output="in/out.jsonl")) == [
             (1, "A mouse.", ["mouse"]),
             (2, "A bank;\nand a stew", ["bank", "stew"]),
+            (4, "", []),
             (5, "A pet", ["pet"]),
             (1, "A slope \ud83d", ["slope"]),
         ]
@@ -98,8 +107,12 @@ def test_markup_stays_text_on_the_page(tag, tmp_path):
     assert [element.tag for element in page.iterfind(".//main//*")] == ["h2", "p", "mark"]
     assert page.find(".//main/p").text_content() == line
     assert page.find(".//h2").text == str(path)
-    assert gloss in page.find(".//mark").get("data-sense")
-    assert not page.xpath("//script | //link | //@src | //@href")
+    assert page.find(".//mark").get("title") == page.find_class("gloss")[0].text == gloss
+    assert not page.xpath("//link | //@src | //@href")
+    (script,) = page.xpath("//script/text()")
+    assert "alert" not in script
+    checksum = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    assert f"script-src 'sha256-{checksum}'" in text
 
 
 def test_the_console_obeys_no_markup_or_control_character(lmms, tmp_path):
@@ -107,7 +120,7 @@ def test_the_console_obeys_no_markup_or_control_character(lmms, tmp_path):
     outcome = lmms("task=tag", f"input={path}", "method=lmms-sp")
     assert outcome.out.splitlines() == [
         "[red]A stew [2J",
-        f"  stew  {key('stew')}  100%  food that is boiled slowly",
+        f"  stew  {key('stew')}  100%  food that is boiled slowly [{supersense_of(key('stew'))}]",
         "",
     ]
     assert "not calibrated" in outcome.err
@@ -127,7 +140,7 @@ def test_a_pipe_gets_nothing_but_the_documents(tiny_bert, tmp_path):
     ("options", "message"),
     [
         ("input=absent.txt", "absent.txt does not exist"),
-        ("input=in.txt output=out.xlsx", "End output=out.xlsx in .jsonl, .csv or .html"),
+        ("input=in.txt output=out.xlsx", "End output=out.xlsx in .jsonl, .csv, .html or .conllu"),
         ("input=in.txt task.format=json", "Did you mean jsonl?"),
         ("input=rows.csv output=rows.csv", "is the input"),
         ("input=rows.csv", "set task.column"),

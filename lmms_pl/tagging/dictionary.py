@@ -1,0 +1,86 @@
+"""An inventory as users consult it: senses by any of their names, and what is known of each."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from lmms_pl.errors import ConfigError
+from lmms_pl.inventory.inventory import Ids, Inventory
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_key
+from lmms_pl.inventory.supersenses import SUPERSENSES, supersense_of
+
+Examples = Sequence[Sequence[str]]  # by synset; empty if the inventory has none
+
+# The Collaborative Interlingual Index numbers the synsets of this wordnet from 1: by part of speech
+# in this order, and then by offset.
+_ILI_WORDNET = "WordNet 3.0", 117_659
+_ILI_ORDER = ("adj", "adv", "verb", "noun")
+
+_SENSES_REMEMBERED = 2**14
+
+
+class Dictionary:
+    def __init__(self, inventory: Inventory, examples: Callable[[], Examples]) -> None:
+        self.inventory, self._read_examples = inventory, examples
+        self.described = lru_cache(_SENSES_REMEMBERED)(self._described)
+
+    def senses(self, name: str) -> list[int]:
+        """The senses with this key or label, or of the synset with this name, offset or ILI."""
+        inventory, name = self.inventory, str(name).strip()
+        if (synset := inventory.synset(name)) is not None:
+            return inventory.senses_in([synset])
+        if (sense := inventory.ids.get(normal_key(name))) is not None:
+            return [sense]
+        if name[:1] == "i" and name[1:].isdecimal() and int(name[1:]) in self._ilis:
+            return inventory.senses_in(np.flatnonzero(self._ilis == int(name[1:])))
+        own = map(self.described, inventory.candidates(name.split("%")[0].split(".")[0]))
+        listed = "".join(f"\n  {s['key']}  {s['synset']}  {s['gloss']}" for s in own)
+        hint = f" That word's senses are:{listed}" if listed else ""
+        raise ConfigError(f"{inventory.name} has no sense {name!r}.{hint}")
+
+    def meaning(self, name: str, below: bool) -> list[int]:
+        """The senses of a supersense or of a sense's synset, and perhaps of all those below."""
+        inventory = self.inventory
+        if name in SUPERSENSES and inventory.linked_to_wordnet:
+            return [sense for sense, key in enumerate(inventory.keys) if supersense_of(key) == name]
+        synsets = newest = inventory.synset_of[self.senses(name)]
+        lower, upper = inventory.hypernyms
+        while below and len(newest := np.setdiff1d(lower[np.isin(upper, newest)], synsets)):
+            synsets = np.union1d(synsets, newest)
+        return inventory.senses_in(synsets)
+
+    def _described(self, sense: int) -> dict[str, Any]:
+        """The fields of a `Sense`."""
+        inventory = self.inventory
+        synset, lemma = int(inventory.synset_of[sense]), inventory.lemmas[sense].lower()
+        lower, upper = inventory.hypernyms
+        above = upper[slice(*np.searchsorted(lower, [synset, synset + 1]))]
+        offset = inventory.offsets[synset]
+        return {
+            "key": inventory.label(sense),
+            "synset": inventory.synset_names[synset],
+            "lemma": lemma,
+            "pos": inventory.pos(synset),
+            "gloss": inventory.gloss(synset),
+            "offset": f"{offset[:-1]}-{offset[-1]}" if offset else None,
+            "ili": f"i{self._ilis[synset]}" if len(self._ilis) else None,
+            "supersense": supersense_of(inventory.keys[sense]) if offset else None,
+            "synonyms": tuple(w for w in inventory.synonyms[synset].split() if w.lower() != lemma),
+            "hypernyms": tuple(inventory.synset_names[parent] for parent in above),
+            "examples": tuple(self._examples[synset]) if self._examples else (),
+        }
+
+    @cached_property
+    def _examples(self) -> Examples:
+        return self._read_examples()
+
+    @cached_property
+    def _ilis(self) -> Ids:
+        """Each synset's number in the index, or no numbers for any other inventory."""
+        inventory = self.inventory
+        if (inventory.name, len(inventory.offsets)) != _ILI_WORDNET:
+            return np.zeros(0, dtype=np.int64)
+        ranks = np.array([_ILI_ORDER.index(pos) for pos in PARTS_OF_SPEECH])[inventory.pos_of]
+        return ranks.argsort(kind="stable").argsort() + 1

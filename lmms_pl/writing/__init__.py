@@ -1,0 +1,1 @@
+"""Tagged documents as files, written as they come."""

@@ -1,0 +1,87 @@
+"""Tagged sentences as CoNLL-U, with each sense in the MISC column."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from urllib.parse import quote
+
+from lmms_pl.documents.document import Document
+from lmms_pl.languages.language import Token
+from lmms_pl.tagging.words import TaggedSentence, Word
+from lmms_pl.writing.tagged import Output, Tagged, on_one_line, where
+
+_GENERATOR = "# generator = lmms_pl"
+_ATTRIBUTES = {
+    **{"Sense": "key", "Synset": "synset", "Offset": "offset", "ILI": "ili"},
+    **{"Supersense": "supersense", "Synonyms": "synonyms", "Hypernyms": "hypernyms"},
+    "Examples": "examples",
+}
+_OURS = (*_ATTRIBUTES, "SenseConfidence", "SenseOf")
+_ESCAPES = {ord(mark): quote(mark) for mark in "|=, \t\r\n"}
+
+
+def write_conllu(tagged: Tagged, output: Output) -> None:
+    """A sentence that was read as CoNLL-U keeps all its lines. Any other gets spaCy's analysis."""
+    numbers = count(1)
+    for document, sentences in tagged:
+        for sentence in sentences:
+            if (number := next(numbers)) == 1:
+                print(_GENERATOR, file=output.file)
+            lines = document.lines or _analysis(document, sentence.tokens, number)
+            print(*_with_senses(lines, sentence), "", sep="\n", file=output.file)
+
+
+def _analysis(document: Document, tokens: Sequence[Token], number: int) -> list[str]:
+    rows, text = [], ""
+    for place, token in enumerate(tokens):
+        following = tokens[place + 1] if place + 1 < len(tokens) else None
+        typed = document.text[token.start : token.end]
+        form = typed if typed.lower() == token.text.lower() else on_one_line(token.text) or "_"
+        joined = following is not None and following.start == token.end
+        head = 0 if token.head == place else token.head + 1
+        misc = "SpaceAfter=No|" * joined + f"TokenRange={token.start}:{token.end}"
+        lemma, relation = on_one_line(token.lemma) or "_", token.dependency.lower()
+        cells = place + 1, form, lemma, token.pos, token.tag, "_", head, relation, "_", misc
+        rows.append("\t".join(map(str, cells)))
+        text += form + " " * (not joined)
+    origin = ", ".join(
+        filter(None, [document.source, where(document, tokens[0].start, tokens[-1].end)])
+    )
+    return [
+        f"# sent_id = {number}",
+        f"# source = {on_one_line(origin)}",
+        f"# text = {text.rstrip()}",
+        *rows,
+    ]
+
+
+def _with_senses(lines: Sequence[str], sentence: TaggedSentence) -> Iterator[str]:
+    """The lines, with a word's sense on its first token. Its other tokens point to that one."""
+    tokens, words = iter(sentence.tokens), list(reversed(sentence.words))
+    first = None
+    for line in lines:
+        *cells, misc = line.split("\t")
+        if line == _GENERATOR:
+            continue
+        if not (cells and cells[0].isdecimal()):
+            yield line
+            continue
+        token, own = (
+            next(tokens),
+            [x for x in misc.split("|") if x.split("=")[0] not in ("_", *_OURS)],
+        )
+        if words and words[-1].end <= token.start:
+            first = None
+            words.pop()
+        if words and words[-1].start <= token.start:
+            own += [f"SenseOf={first}"] if first else _attributes(words[-1])
+            first = first or cells[0]
+        yield "\t".join([*cells, "|".join(own) or "_"])
+
+
+def _attributes(word: Word) -> list[str]:
+    found = []
+    for attribute, name in _ATTRIBUTES.items():
+        if value := getattr(word, name):
+            items = value if isinstance(value, tuple) else [value]
+            found.append(f"{attribute}={','.join(item.translate(_ESCAPES) for item in items)}")
+    return [*found[:2], f"SenseConfidence={word.confidence:.2f}", *found[2:]]

@@ -12,7 +12,7 @@ from lmms_pl.languages.language import Token
 # A passage is foreign if so many of its words are unknown, and another language is so much
 # likelier, in nats. `benchmarks.foreign` measures what these let through.
 _UNKNOWN_SHARE = 0.1
-_MARGIN = 6.0
+_MARGIN = 12.0
 _LEAST_WORDS = 2
 _QUOTES = ('"', "«", "»", "„")
 

@@ -29,7 +29,7 @@ WRITTEN = {
     "A _bold_ idea--a **fine** [plan](maps/site.png)": "bold|idea|fine|plan",
     "Good heavens, a ghost! Oh boy.": "ghost",
     "My brother, the doctor, came.": "brother|doctor|came",
-    "Die Kinder spielen mit der Hand im Sand.": "",
+    "Das Kind war mit der Hand in der Tasche.": "",
     'He said "il a du pain dans la main" twice.': "said|twice",
     "Kubernetes pods autoscale via kubectl": "pods",
 }

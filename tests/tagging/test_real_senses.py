@@ -104,7 +104,7 @@ def test_the_command_line_tags_without_the_code_that_builds(tmp_path):
 
 
 def test_other_weights_get_a_message():
-    with pytest.raises(ConfigError, match="was made with the model google-bert.* other weights"):
+    with pytest.raises(ConfigError, match=r"was made with the model google-bert.* other weights"):
         SenseTagger(FIXTURES / "released/model", table="bundled").tag("A mouse.")
 
 

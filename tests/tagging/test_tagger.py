@@ -209,10 +209,10 @@ def test_a_spans_vector_meets_the_senses_vectors(tagger):
     assert vector @ tagger.vector(nearest.key) == pytest.approx(nearest.similarity, abs=1e-5)
 
 
-def test_a_least_confidence(tiny_bert):
-    assert spans(SenseTagger(tiny_bert, min_confidence=1).tag("A bank, a stew")) == [
-        ("stew", "stew")
-    ]
+def test_a_least_confidence(tagger, tiny_bert):
+    words = tagger.tag(text := "The mice run to bank a bright stew.")
+    sure = SenseTagger(tiny_bert, device="cpu", min_confidence=1).tag(text)
+    assert [] != sure == [word for word in words if word.confidence == 1] != words
 
 
 def test_a_span_matches_any_sense(tagger, inventory):

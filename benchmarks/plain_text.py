@@ -37,6 +37,12 @@ def plain(chunks: Chunks) -> list[Plain]:
     return found
 
 
+def plain_set(pipeline: Pipeline, name: str) -> list[Plain]:
+    """One of the standard test sets, such as ALL."""
+    file = fetch(SOURCES["wsd-framework"]) / f"Evaluation_Datasets/{name}/{name}.data.xml"
+    return plain(pipeline.scanner.test(Raganato(file)))
+
+
 def scores(annotator: Annotator, sentences: list[Plain]) -> dict[str, float]:
     """In percent of the annotated words."""
     counts = Counter[str]()
@@ -61,8 +67,7 @@ def main() -> None:
     pipeline = Pipeline(Model(options.model), method=Smoothed(), table=options.table)
     annotator, inventory = Annotator(pipeline), pipeline.inventory
     name = "ALL" if options.data == "ALL" else "semeval2007"
-    file = fetch(SOURCES["wsd-framework"]) / f"Evaluation_Datasets/{name}/{name}.data.xml"
-    sets = {name: plain(pipeline.scanner.test(Raganato(file)))}
+    sets = {name: plain_set(pipeline, name)}
     if options.data == "development":
         sets["held-out SemCor"] = plain(pipeline.validation.test(pipeline.scanner))
         annotator.scorer = pipeline.fit(Request(calibrated=True, for_validation=True))

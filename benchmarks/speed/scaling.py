@@ -3,6 +3,9 @@
 import re
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -16,18 +19,27 @@ from lmms_pl.lightning.runner import Runner
 from lmms_pl.storage.cache import Cache
 from lmms_pl.tasks.tag import Tag
 
-_DOCUMENTS, _CHARACTERS = 30, 80_000
+_DOCUMENTS, _WORDS = 30, 100_000
 
 
 def measure(setting: Setting) -> Rows:
     folder = setting.folder
     model = hollow_model(folder / "model", setting.model, dimension=64, depth=2)
     random_table(model, WordNet().load(Cache())).save(folder / "table")
-    text = "\n".join(" ".join(sentence.words) for sentence in FirstOfSemCor(80))
-    for times in (1, 10):
-        (folder / f"{times}.txt").write_text(text[: times * _CHARACTERS], encoding="utf-8")
+    sentences, words = [], 0
+    for sentence in FirstOfSemCor(352, copies=2):
+        sentences.append(" ".join(sentence.words))
+        if (words := words + len(sentence.words)) > 10 * _WORDS:
+            break
+    for times, (shape, between) in product((1, 10), (("lines", "\n"), ("paragraph", " "))):
+        text = between.join(sentences[: times * len(sentences) // 10])
+        (folder / f"{shape}{times}.txt").write_text(text, encoding="utf-8")
 
-    for name, work in (("ten times the corpus", _encode), ("ten times the text to tag", _tag)):
+    for name, work in (
+        ("ten times the corpus", _encode),
+        ("a million words to tag, against 100,000", partial(_tag, "lines")),
+        ("the same, as one paragraph", partial(_tag, "paragraph")),
+    ):
         (short, small), (long, large) = (_alone(work, folder, times) for times in (1, 10))
         yield name, f"{long / short:.1f} times the time, {large / small:.2f} times the memory"
 
@@ -50,8 +62,9 @@ def _encode(folder: Path, times: int) -> float:
     return timed(our_pass, model, Runner(), corpus, inventory, folder / f"cache{times}")[1]
 
 
-def _tag(folder: Path, times: int) -> float:
+def _tag(shape: str, folder: Path, times: int) -> float:
     pipeline = Pipeline(Model(str(folder / "model")), table=folder / "table")
-    (folder / "warm.txt").write_text("The bank refused.")
-    Tag(pipeline, folder / "warm.txt", folder / "out.jsonl").run()
-    return timed(Tag(pipeline, folder / f"{times}.txt", folder / "out.jsonl").run)[1]
+    (warm := folder / "warm.txt").write_text("The bank refused.")
+    task = Tag(pipeline=pipeline, input=warm, output=folder / "out.jsonl")
+    task.run()
+    return timed(replace(task, input=folder / f"{shape}{times}.txt").run)[1]

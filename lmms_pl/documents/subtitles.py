@@ -51,7 +51,7 @@ def read_vtt(file: Reading) -> Iterator[Document]:
     except (MalformedFileError, MalformedCaptionError) as error:
         raise DataError(f"{file.name} is not WebVTT: {error}.") from error
     parsed = srt.srt_timestamp_to_timedelta
-    cues = [_Cue(parsed(cue.start), parsed(cue.end), cue.raw_text) for cue in found]
+    cues = [_Cue(parsed(cue.start), parsed(cue.end), cue.raw_text) for cue in found.captions]
     _check_all_read(cues, text, file)
     return _documents(_without_repeats(cues) if rolling else cues, ".")
 

@@ -69,9 +69,8 @@ def fingerprint(folder: Path) -> str:
 def _download(name: str, revision: str | None) -> Path:
     """The weights come last, so that a folder which has them has all the rest."""
     folder = Path(hf_hub_download(name, _CONFIG, revision=revision)).parent
-    names = [
-        file for file in HfApi().list_repo_files(name, revision=folder.name) if "/" not in file
-    ]
+    # Some mirrors of the hub list a branch's files, but not a commit's.
+    names = [file for file in HfApi().list_repo_files(name, revision=revision) if "/" not in file]
     for file in _among(names, sum(_VOCABULARIES, _SETTINGS)) + _first_kind(names, _WEIGHTS):
         hf_hub_download(name, file, revision=folder.name)
     return folder

@@ -28,6 +28,7 @@ _NOTE = r"\^?\d{1,3}(?:[-,\u2013] ?\d{1,3})*|note \d+|\w+ needed|edit"
 
 # What is no part of any sentence, and what takes its place.
 _MARKUP = {
+    r"\x1b\[[\d;]*[a-z]": "",  # a terminal's colours
     r"<(script|style)\b[^<>]*>[^<]*(?:<(?!/?\1)[^<]*)*</\1>|<!--(?:(?!<!--).)*?-->": " ",
     rf"</?(?:{_INLINE_TAGS})(?:{_ATTRIBUTES})?>": "",
     rf"</?(?:{_OTHER_TAGS})\s*/?>|</[a-z][\w:-]*>|<[a-z][\w:-]*{_ATTRIBUTES}>": " ",

@@ -48,7 +48,7 @@ class Tier:
     def _cut(self, vectors: Tensor) -> Tensor:
         """From `[rows, width]` to `[parts, rows, span]`. Zeros fill up the last part."""
         filled = pad(vectors, (0, -vectors.shape[1] % self.span))
-        return filled.unflatten(1, (-1, self.span)).transpose(0, 1)
+        return filled.view(len(vectors), -1, self.span).transpose(0, 1)
 
     def _add_up(self, values: Tensor) -> Tensor:
         """For each row, the sum of those of `[parts, ENTRIES]` that its codes name."""

@@ -153,7 +153,7 @@ class SenseTable(Scorer):
 
     @property
     def _blocks(self) -> tuple[Tensor, ...]:
-        return torch.arange(len(self.ids)).split(BLOCK_ROWS)
+        return torch.split(torch.arange(len(self.ids)), BLOCK_ROWS)
 
     def _pairs(self, candidates: Candidates) -> Pairs:
         """Each word with each of its candidates, and these as rows of the table."""

@@ -194,7 +194,7 @@ def _rows(
         empty.clear()
         given = delimited.named_cells(header.typed_names, row)
         record = Record(source, number, dict(zip(names, row, strict=False)), given)
-        counts = f"there are {len(row)} fields, and the header has {len(names)}"
+        counts = f"the header has {len(names)} fields, and this row has {len(row)}"
         if any(cell.strip() for cell in row[len(names) :]):
             raise record.error(
                 f"{counts}. Put a field that has {header.delimiter!r} in double quotes"

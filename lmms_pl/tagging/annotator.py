@@ -167,8 +167,8 @@ class Annotator:
         described = self.dictionary.described
         (best, confidence), *others = zip(ranking.senses, ranking.confidences, strict=True)
         candidates = tuple(Candidate(**described(sense), confidence=p) for sense, p in others)
-        span = {"start": start, "end": end, "text": text[start:end]}
-        return Word(**described(best) | span, confidence=confidence, others=candidates)
+        fields = described(best) | {"start": start, "end": end, "text": text[start:end]}
+        return Word(**fields, confidence=confidence, others=candidates)
 
 
 def _ranking(logits: Tensor, penalties: dict[int, float]) -> Ranking:

@@ -78,7 +78,7 @@ class SenseTagger:
 
     @one_at_a_time()
     def disambiguate(
-        self, text: str, span: Span, *, lemma: str | None = None, pos: str | None = None
+        self, text: str, span: Span, lemma: str | None = None, pos: str | None = None
     ) -> Word | None:
         """The sense of one span, or None if the inventory lacks the word.
 

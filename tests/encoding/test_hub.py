@@ -35,9 +35,13 @@ def hub(tiny_bert, tmp_path, monkeypatch):
         link.symlink_to(blob)
         return str(link)
 
+    def listed(api, name, revision):
+        assert revision != state.commit, "a mirror may list only branches"
+        return [*state.files]
+
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr("lmms_pl.encoding.hub.hf_hub_download", download)
-    monkeypatch.setattr("huggingface_hub.HfApi.list_repo_files", lambda *_, **__: [*state.files])
+    monkeypatch.setattr("huggingface_hub.HfApi.list_repo_files", listed)
     return state
 
 

@@ -1,0 +1,72 @@
+"""How far plain-text senses can be trusted: by confidence, by supersense, and once wrapped.
+
+python -m benchmarks.trust
+
+It gives the bundled table the sentences of ALL, and judges the words that get an annotated span.
+"""
+
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+
+from benchmarks.plain_text import Plain, plain_set
+from lmms_pl import SenseTagger, Word
+from lmms_pl.building.pipeline import Pipeline
+from lmms_pl.documents.collection import Documents
+from lmms_pl.encoding.model import Model
+from lmms_pl.inventory.supersenses import supersense_of
+from lmms_pl.tables.addresses import BUNDLED, BUNDLED_MODEL
+
+_LEAST_CONFIDENCES = (0, 0.5, 0.7, 0.9)
+_SENTENCES_IN_A_PARAGRAPH, _COLUMNS = 5, 72
+
+
+def judged(tagger: SenseTagger, sentences: list[Plain]) -> Iterator[tuple[Word, tuple[str, ...]]]:
+    """Each word that has an annotated span, with its gold keys."""
+    for (_, gold), words in zip(sentences, tagger.tag_many(s.text for s in sentences), strict=True):
+        yield from ((w, gold[w.start, w.end]) for w in words if (w.start, w.end) in gold)
+
+
+def senses_in(tagger: SenseTagger, paragraphs: list[str]) -> set[tuple[int, str]]:
+    """The keys that a file of these gets, each at its place among the characters that show."""
+    with TemporaryDirectory() as folder:
+        (file := Path(folder, "text.txt")).write_text("\n\n".join(paragraphs), encoding="utf-8")
+        texts = [document.text for document in Documents(file)]
+    found, before = set[tuple[int, str]](), 0
+    for text, words in zip(texts, tagger.tag_many(texts), strict=True):
+        found |= {(before + len("".join(text[: word.start].split())), word.key) for word in words}
+        before += len("".join(text.split()))
+    return found
+
+
+def main() -> None:
+    tagger = SenseTagger()
+    sentences = plain_set(Pipeline(Model(BUNDLED_MODEL), table=BUNDLED), "ALL")
+    words = list(judged(tagger, sentences))
+    outcomes = {
+        "senses": [(word.confidence, word.key in keys) for word, keys in words],
+        "supersenses": [
+            (word.supersense_confidence, word.supersense in map(supersense_of, keys))
+            for word, keys in words
+        ],
+    }
+    print(f"Of {len(words):,} words", "least confidence", "% that remain", "% right", sep="\t")
+    for name, own in outcomes.items():
+        for least in _LEAST_CONFIDENCES:
+            kept = [100 * right for confidence, right in own if confidence >= least]
+            print(name, least, f"{100 * len(kept) / len(own):.1f}", f"{fmean(kept):.1f}", sep="\t")
+
+    step = _SENTENCES_IN_A_PARAGRAPH
+    paragraphs = [
+        " ".join(s.text for s in sentences[n : n + step]) for n in range(0, len(sentences), step)
+    ]
+    flat = senses_in(tagger, paragraphs)
+    wrapped = senses_in(tagger, [textwrap.fill(text, _COLUMNS) for text in paragraphs])
+    same = 100 * len(flat & wrapped) / len(flat)
+    print(f"Wrapped at {_COLUMNS} columns, {same:.1f} % of {len(flat):,} senses stay the same.")
+
+
+if __name__ == "__main__":
+    main()

@@ -84,7 +84,7 @@ def test_start_chooses_among_repeats(tmp_path, inventory):
         ("text,word,sense\na,a,a\n", "needs a CSV header.* text, target, sense"),
         ("text,target,sense\nThe embankment,bank,a\n", "line 2: the target 'bank' is not a word"),
         ("text,target,sense\nA bank,bank,a\nA bank,bank,\n", "line 3: sense is empty"),
-        ("text,target,sense\nWell, a bank,bank,a\n", "line 2: there are 4 fields"),
+        ("text,target,sense\nWell, a bank,bank,a\n", "line 2: .* this row has 4"),
         ('text,target,sense\n"A bank,bank,a\nA bank,bank,b\n', "line 2: a quoted field"),
         ("text,target,sense,start\nA bank,bank,a,3\n", "not at character 3"),
         ("text,target,sense,id\nA bank,bank,a,x\nA bank,bank,a,x\n", "line 3: the id x appears"),

@@ -11,14 +11,13 @@ from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
+from benchmarks.annotated import standard_set
 from lmms_pl.building.pipeline import Pipeline, Request
 from lmms_pl.corpora.chunks import Chunks
-from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.encoding.model import Model
 from lmms_pl.languages.language import Penalties
 from lmms_pl.senses.smoothed import Smoothed
-from lmms_pl.storage.downloads import fetch
-from lmms_pl.storage.sources import SOURCES
+from lmms_pl.senses.taught import Taught
 from lmms_pl.tagging.annotator import Annotator
 from lmms_pl.tagging.finding import Finder
 
@@ -38,9 +37,7 @@ def plain(chunks: Chunks) -> list[Plain]:
 
 
 def plain_set(pipeline: Pipeline, name: str) -> list[Plain]:
-    """One of the standard test sets, such as ALL."""
-    file = fetch(SOURCES["wsd-framework"]) / f"Evaluation_Datasets/{name}/{name}.data.xml"
-    return plain(pipeline.scanner.test(Raganato(file)))
+    return plain(standard_set(pipeline, name))
 
 
 def scores(annotator: Annotator, sentences: list[Plain]) -> dict[str, float]:
@@ -70,7 +67,8 @@ def main() -> None:
     sets = {name: plain_set(pipeline, name)}
     if options.data == "development":
         sets["held-out SemCor"] = plain(pipeline.validation.test(pipeline.scanner))
-        annotator.scorer = pipeline.fit(Request(calibrated=True, for_validation=True))
+        unseeing = pipeline.fit(Request(calibrated=True, for_validation=True))
+        annotator.scorer = Taught(unseeing, inventory)
 
     for setting in ["", *options.penalties]:
         changed = {setting.split("=")[0]: float(setting.split("=")[1])} if setting else {}

@@ -11,13 +11,11 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
+from benchmarks.annotated import bundled
 from benchmarks.plain_text import Plain, plain_set
 from lmms_pl import SenseTagger, Word
-from lmms_pl.building.pipeline import Pipeline
 from lmms_pl.documents.collection import Documents
-from lmms_pl.encoding.model import Model
 from lmms_pl.inventory.supersenses import supersense_of
-from lmms_pl.tables.addresses import BUNDLED, BUNDLED_MODEL
 
 _LEAST_CONFIDENCES = (0, 0.5, 0.7, 0.9)
 _SENTENCES_IN_A_PARAGRAPH, _COLUMNS = 5, 72
@@ -43,7 +41,7 @@ def senses_in(tagger: SenseTagger, paragraphs: list[str]) -> set[tuple[int, str]
 
 def main() -> None:
     tagger = SenseTagger()
-    sentences = plain_set(Pipeline(Model(BUNDLED_MODEL), table=BUNDLED), "ALL")
+    sentences = plain_set(bundled(), "ALL")
     words = list(judged(tagger, sentences))
     outcomes = {
         "senses": [(word.confidence, word.key in keys) for word, keys in words],

@@ -17,6 +17,8 @@ defaults:
 
 level: auto  # or sensekey, synset, synset-indirect; auto is the table's, or else the task's
 table: null  # in place of building vectors: bundled, a folder, a zip, its address, hf://owner/name
+terms: null  # for tagging: a file of your own senses, on top of the inventory's
+corrections: null  # for tagging: a file of words with their right senses
 input: null
 output: null
 

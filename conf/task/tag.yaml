@@ -14,6 +14,8 @@ task:
   unit: auto  # what a document of plain text is: auto, line, paragraph or file
   column: null  # of rows; null is `text`
   keep: null  # the other columns to carry over, such as [id,stars]; null is all
+  terms: ${terms}
+  corrections: ${corrections}
   min_confidence: 0  # leave out the words that have less, from 0 to 1
   encoding: utf-8
   lemmas: ${oc.select:experiment.lemmas,null}  # tag only these words

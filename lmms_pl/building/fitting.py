@@ -14,7 +14,7 @@ from lmms_pl.building.glosses import GlossStore
 from lmms_pl.building.material import Material
 from lmms_pl.building.store import FeatureStore
 from lmms_pl.corpora.chunks import Chunks
-from lmms_pl.senses.calibration import fit_temperature
+from lmms_pl.senses.calibration import Calibration, fit_fitness, fit_temperature
 from lmms_pl.senses.method import Features, Learner, Method, Needs
 from lmms_pl.senses.scorer import Scorer
 from lmms_pl.senses.table import SenseTable, as_table
@@ -31,7 +31,7 @@ class Fitter:
     material: Material
     features: Features
     glosses: GlossStore
-    temperature: float | None = None
+    calibration: Calibration | None = None
 
     def fit(self, wanted: Iterable[int]) -> Scorer:
         """A scorer of at least these senses."""
@@ -45,12 +45,13 @@ class Fitter:
         scorer = self.method.fit(
             _of(torch.tensor(senses).long(), self.features, needs, self.glosses)
         )
-        if level == "sensekey" and self.temperature is None and not isinstance(scorer, SenseTable):
+        if level == "sensekey" and self.calibration is None and not isinstance(scorer, SenseTable):
             return scorer
         table = as_table(scorer)
         # In float16, as it would be stored, so that a stored table gives the very same answers.
         table = replace(table, inventory=inventory, vectors=table.halves())
-        table = replace(table, temperature=self.temperature or table.temperature)
+        if self.calibration:
+            table = replace(table, **self.calibration._asdict())
         return replace(table, level=level) if level == "synset" else table.at_level(level)
 
 
@@ -70,19 +71,17 @@ class Fitting:
         features = replace(material.features(self.store, needs, self.weights), learned=learned)
         return Fitter(self.method, material, features, self.glosses)
 
-    def temperature(self, material: Material, test: Chunks) -> float:
+    def calibration(self, material: Material, test: Chunks) -> Calibration:
         """The likeliest on `test`, for a table that has learned only from `material`."""
 
         def build(folder: Path) -> None:
-            write_json(folder / "temperature.json", self._calibrate(material, test))
+            write_json(folder / "calibration.json", self._calibrate(material, test))
 
         key = self._key(self.method, material) | {"level": material.level, "test": test.fingerprint}
-        about = f"the temperature of {self.method.name}, on {test.name}"
-        return float(
-            read_json(
-                self.store.cache.entry("temperatures", key, build, about) / "temperature.json"
-            )
-        )
+        about = f"the calibration of {self.method.name}, on {test.name}"
+        entry = self.store.cache.entry("calibrations", key, build, about)
+        temperature, fitness = read_json(entry / "calibration.json")
+        return Calibration(temperature, fitness and tuple(fitness))
 
     def _learned(self, learner: Learner, material: Material) -> dict[str, Tensor]:
         def build(folder: Path) -> None:
@@ -98,12 +97,12 @@ class Fitting:
         entry = self.store.cache.entry("fits", self._key(learner, material), build, about)
         return load_file(entry / "fit.safetensors")
 
-    def _calibrate(self, material: Material, test: Chunks) -> float:
+    def _calibrate(self, material: Material, test: Chunks) -> Calibration:
         inventory = material.scanner.inventory
         senses_of = _ambiguous_words(material, test)
         scorer = self.prepare(material, material).fit(s for own in senses_of.values() for s in own)
         width = max(map(len, senses_of.values()), default=1)
-        scores, gold = [], []
+        scores, gold, ids = [], [], []
         for targets, states in self.store.vectors(test):
             candidates = [senses_of.get((target.lemma, target.pos), []) for target in targets]
             found = scorer.scores(states, candidates)
@@ -111,7 +110,10 @@ class Fitting:
             for target, senses in zip(targets, candidates, strict=True):
                 right = [inventory.keys[sense] in target.keys for sense in senses]
                 gold.append(right + [False] * (width - len(right)))
-        return fit_temperature(torch.cat(scores), torch.tensor(gold))
+                ids.append(senses + [0] * (width - len(senses)))
+        found, rights = torch.cat(scores), torch.tensor(gold)
+        fitness = fit_fitness(as_table(scorer), torch.tensor(ids), found, rights)
+        return Calibration(fit_temperature(found, rights), fitness)
 
     def _key(self, step: object, material: Material) -> dict[str, object]:
         """The cache key of a step. It covers the step's source, so an edited method fits again."""

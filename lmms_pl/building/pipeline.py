@@ -29,14 +29,16 @@ from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.source import InventorySource
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.lightning.runner import Runner
+from lmms_pl.senses.definitions import STORED_SAMPLE, fit_definitions, sample_of
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.method import Method
 from lmms_pl.senses.profiles import Profile
 from lmms_pl.senses.scorer import Scorer
-from lmms_pl.senses.table import LEVELS
+from lmms_pl.senses.stored import StoredTable
+from lmms_pl.senses.table import LEVELS, SenseTable, as_table
 from lmms_pl.storage.cache import Cache
 from lmms_pl.tables.addresses import shown
-from lmms_pl.tables.opened import OpenedTable
+from lmms_pl.tables.opened import OpenedTable, reference_to
 
 
 class Request(NamedTuple):
@@ -133,6 +135,17 @@ class Pipeline:
             )
         return self.opened.stored.table.at_level(self._level(request))
 
+    @property
+    def folder(self) -> Path | None:
+        """That of its stored table, if it has one."""
+        return self.opened.folder if self.opened else None
+
+    def whole_table(self) -> StoredTable:
+        """A calibrated table of every sense, ready to be stored."""
+        request = Request(calibrated=True)
+        table = self._with_definitions(as_table(self.fit(request)))
+        return StoredTable(table, reference_to(self.encoder), self.provenance(request).options)
+
     def examples(self) -> list[list[str]]:
         """Each synset's example sentences, or an empty list if the inventory has none."""
         return (
@@ -164,6 +177,14 @@ class Pipeline:
         keys = self._material(request).training.counts()
         return Provenance(options, layers, [self.inventory.ids[key] for key in keys])
 
+    def _with_definitions(self, table: SenseTable) -> SenseTable:
+        """The run's whole table with its map from definitions, if its glosses are encoded."""
+        if self.opened or table.level == "synset" or not self.method.needs(self.inventory).glosses:
+            return table
+        senses = sample_of(self.inventory, STORED_SAMPLE)
+        glosses = self.store.glosses.get(self.inventory, senses, table.weights)
+        return replace(table, definitions=fit_definitions(table, senses, glosses))
+
     def _fitter(self, request: Request, glosses: GlossStore) -> Fitter:
         own = teacher = self._material(request)  # first, so that its faults show at once
         needs = self.method.needs(own.inventory)
@@ -183,12 +204,11 @@ class Pipeline:
         self.runner.forecast = announce(self.store, texts, glossed)
 
         fitting = Fitting(self.method, self.layer_weights(request.purpose), self.store, glosses)
-        temperature = None
+        calibration = None
         if calibrating:  # like a probe, on the validation's corpus, whatever the table's is
-            temperature = fitting.temperature(
-                self._validation_material(own.level), self.prober.test
-            )
-        return replace(fitting.prepare(own, teacher), temperature=temperature)
+            material = self._validation_material(own.level)
+            calibration = fitting.calibration(material, self.prober.test)
+        return replace(fitting.prepare(own, teacher), calibration=calibration)
 
     def _material(self, request: Request) -> Material:
         summed, held_out = list[Chunks](), list[Chunks]()

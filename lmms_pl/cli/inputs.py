@@ -12,12 +12,12 @@ from lmms_pl.storage.folders import user_path
 from lmms_pl.tables.addresses import is_bundled, shown
 
 _DATA = (
-    *("input", "table", "inventory.path", "corpus.path", "validation.corpus.path"),
-    *("task.data", "task.gold", "task.predictions"),
+    *("input", "table", "terms", "corrections", "inventory.path", "corpus.path"),
+    *("validation.corpus.path", "task.data", "task.gold", "task.predictions"),
 )
 _NOT_TEXT = ("model.name", "profile.path")
 _READERS = ("corpus", "validation.corpus", "inventory", "task")  # a plug-in may read anything
-_TABLE = "table.*", "seal.json", "inventory/*"
+_TABLE = "table.*", "seal.json", "inventory/*", "*.jsonl"
 
 _TYPED_TEXT = ("task.sentence", "task.word", "task.lemma", "task.lemmas", "task.sense")
 _CORPUS_WORDS = ("corpus.lemmas", "validation.corpus.lemmas", "experiment.lemmas")

@@ -15,14 +15,23 @@ from lmms_pl.encoding.names import HUB_IDS
 from lmms_pl.errors import ConfigError, LmmsError
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.outputs import any_private, check_spares
-from lmms_pl.tables.addresses import BUNDLED, BUNDLED_FOLDER, BUNDLED_MODEL, folder_of, is_bundled
+from lmms_pl.tables.addresses import (
+    BUNDLED,
+    BUNDLED_FOLDER,
+    BUNDLED_MODEL,
+    folder_of,
+    is_bundled,
+    shown,
+)
 
 log = logging.getLogger(__name__)
 
 _NAMING_A_MODEL = {"model", "model.name", "experiment", "table"}
 
 # These options leave the sense vectors as they are. Any other asks for a table to be built.
-_NOT_ABOUT_VECTORS = re.compile(r"model(\.name)?$|(task|input|output|logger|trainer|callbacks)\b")
+_NOT_ABOUT_VECTORS = re.compile(
+    r"model(\.name)?$|(task|input|output|terms|corrections|logger|trainer|callbacks)\b"
+)
 
 
 def resolved(config: DictConfig, overrides: list[str], outputs: set[Path]) -> dict[str, Any]:
@@ -33,6 +42,7 @@ def resolved(config: DictConfig, overrides: list[str], outputs: set[Path]) -> di
         config.table = BUNDLED if is_bundled(BUNDLED) else str(BUNDLED_FOLDER)
         given -= {"model", "model.name"}
     _adopt_from_table(config, given)
+    _check_lessons(config)
     if "private" in config.task and config.task.private is None:
         config.task.private = any_private(inputs.data_files(config))
     if "model" in config.task and config.task.get("sources") and not given & _NAMING_A_MODEL:
@@ -79,6 +89,23 @@ def _check_files(config: DictConfig, outputs: set[Path]) -> None:
             )
         outputs.add(output)
         check_spares(user_path(config.output), inputs.all_files(config))
+
+
+def _check_lessons(config: DictConfig) -> None:
+    """Only tagging heeds terms and corrections. No other task may pass over them in silence."""
+    if "terms" in config.task:
+        return
+    only = "task=tag, task=vocabulary and task=search"
+    if given := [option for option in ("terms", "corrections") if config[option] is not None]:
+        raise ConfigError(f"This task takes no {given[0]}=. Only {only} do.")
+    if config.table is not None and "pipeline" in config.task:
+        from lmms_pl.senses.stored import LESSONS  # slow to import
+
+        if any((folder_of(config.table) / name).exists() for name in LESSONS):
+            raise ConfigError(
+                f"table={shown(config.table)} has terms and corrections, which only {only} use. "
+                "Name the table that it was saved from."
+            )
 
 
 def _asks_for_the_bundled_table(config: DictConfig, overrides: list[str]) -> bool:

@@ -1,7 +1,6 @@
 """The user's own annotations: CSV or JSON Lines."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -10,30 +9,19 @@ from typing import Self
 
 from lmms_pl.corpora.corpus import FileCorpus
 from lmms_pl.corpora.sentence import Sentence, Target
+from lmms_pl.corpora.targets import forms_of, locate, unpunctuated
 from lmms_pl.inventory.glossary import pos_in
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.keys import (
-    PARTS_OF_SPEECH,
     is_wordnet_label,
     normal_key,
     normal_lemma,
-    normal_word,
 )
-from lmms_pl.inventory.morphology import base_forms, lemmas_of
+from lmms_pl.inventory.morphology import lemmas_of
 from lmms_pl.storage.records import Record, records
 from lmms_pl.storage.text import text_lines
 
 log = logging.getLogger(__name__)
-
-# Words, with their combining accents; and clitics apart from them, as SemCor has them.
-_LETTER = r"(?:[^\W_]|[\u00ad\u0300-\u036f])"
-_TOKEN = re.compile(
-    rf"{_LETTER}+?(?=n['\u2019]t\b)|n['\u2019]t\b|['\u2019](?:s|re|ve|ll|d|m)\b|{_LETTER}+|[^\s_]",
-    re.IGNORECASE,
-)
-# A target, and the punctuation of its sentence that was copied with it. `C++`, `.NET`, `401(k)`
-# and `U.S.` keep theirs.
-_PUNCTUATED = re.compile(r"""(["'(\[]*)(.+?(?:\.\w\.|\(\w+\))?)[.,;:!?"')\]]*""", re.DOTALL)
 
 
 @dataclass
@@ -71,7 +59,7 @@ class OwnCorpus(FileCorpus):
             if name in ids:
                 raise row.error(f"the id {name} appears twice")
             ids.add(name)
-            words, spans = _locate(row, self.inventory)
+            words, spans, _ = locate(row, self.inventory)
             repeated += [row.line] * (len(spans) > 1)
             lemma, pos, keys = _describe(row, self.inventory)
             yield Sentence(name, 0, words, [Target(*spans[0], name, lemma, pos, keys)])
@@ -81,34 +69,6 @@ class OwnCorpus(FileCorpus):
                 "The first is taken. To choose, give its offset in a column named start.",
                 self.path, f"{len(repeated):,}", repeated[0],
             )  # fmt: skip
-
-
-def _locate(row: Record, inventory: Inventory) -> tuple[list[str], list[tuple[int, int]]]:
-    """The words of the text, and the spans that may be the target: as written, or inflected."""
-    text, offset = row.text("text"), row.text("start").strip()
-    opening, target = _unpunctuated(row.word("target"), inventory)
-    tokens = list(_TOKEN.finditer(text))
-    words = [normal_word(token[0]) for token in tokens]
-    wanted = [normal_word(word).lower() for word in _TOKEN.findall(target)]
-    starts = list(range(len(words) - len(wanted) + 1)) if wanted else []
-    if offset:
-        if not re.fullmatch(r"\d{1,12}(\.0+)?", offset):
-            raise row.error(f"start must be a number of characters, not {offset[:40]!r}")
-        places = int(float(offset)), int(float(offset)) + len(opening)
-        starts = [start for start in starts if tokens[start].start() in places]
-
-    for spellings in (lambda word: {word.lower()}, lambda word: _forms(word, inventory)):
-        fits = ((s, (w in spellings(words[i]) for i, w in enumerate(wanted, s))) for s in starts)
-        if found := [start for start, each in fits if all(each)]:
-            return words, [(start, start + len(wanted)) for start in found]
-    place = f"at character {offset} of" if offset else "a word of"
-    raise row.error(f"the target {target[:40]!r} is not {place} the text")
-
-
-def _forms(word: str, inventory: Inventory) -> set[str]:
-    """A word, and all that it may be an inflection of."""
-    bases = (base for pos in PARTS_OF_SPEECH for base in base_forms(word, pos, inventory))
-    return {word.lower(), *bases}
 
 
 def _describe(row: Record, inventory: Inventory) -> tuple[str, str | None, tuple[str, ...]]:
@@ -129,16 +89,7 @@ def _describe(row: Record, inventory: Inventory) -> tuple[str, str | None, tuple
 
 def word_of(row: Record, inventory: Inventory) -> str:
     """A row's lemma if it gives one, or else its target, spelled as the inventory's index is."""
-    return normal_lemma(
-        _unpunctuated(row.text("lemma").strip() or row.word("target"), inventory)[1]
-    )
-
-
-def _unpunctuated(typed: str, inventory: Inventory) -> tuple[str, str]:
-    """The punctuation before a word, and the word. One such as `Dr.` stays, if it is a lemma."""
-    word = normal_word(typed)
-    found = None if inventory.candidates(word) else _PUNCTUATED.fullmatch(word)
-    return (found[1], found[2]) if found else ("", word)
+    return normal_lemma(unpunctuated(row.text("lemma").strip() or row.word("target"), inventory)[1])
 
 
 def _key(row: Record, label: str, lemmas: list[str], inventory: Inventory) -> str:
@@ -154,7 +105,7 @@ def _key(row: Record, label: str, lemmas: list[str], inventory: Inventory) -> st
 
     # `gave` may stand for `give up`; and a glossary's example may use a word that it does not list.
     named = [inventory.ids[key]] if key in inventory.ids else inventory.senses_in([synset])
-    forms = {form for lemma in lemmas for form in _forms(lemma, inventory)}
+    forms = {form for lemma in lemmas for form in forms_of(lemma, inventory)}
     wider = [s for s in named if any(f"_{f}_" in f"_{inventory.lemmas[s].lower()}_" for f in forms)]
     if wider or not (senses or inventory.linked_to_wordnet):
         return inventory.keys[(wider or named)[0]]

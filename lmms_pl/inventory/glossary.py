@@ -43,10 +43,10 @@ class Glossary(OwnInventory):
             for parent in row.words("parent"):
                 if parent not in rows or parent == label:
                     raise row.error(f"the parent {parent!r} is not another sense in this file")
-        return [_entry(label, row) for label, row in rows.items()]
+        return [entry_in(row, label) for label, row in rows.items()]
 
 
-def _entry(label: str, row: Record) -> OwnSynset:
+def entry_in(row: Record, label: str) -> OwnSynset:
     listed = row.words("lemmas")
     if isinstance(row.fields.get("lemmas"), str):
         listed = _listed(row.text("lemmas"))

@@ -83,13 +83,12 @@ class Inventory:
 
     def label(self, sense: int) -> str:
         """What users call a sense: its key, or their own name for it, as they typed it."""
-        return (
-            self.keys[sense] if self.linked_to_wordnet else self.synset_names[self.synset_of[sense]]
-        )
+        synset = self.synset_of[sense]
+        return self.keys[sense] if self.offsets[synset] else self.synset_names[synset]
 
     def gloss(self, synset: int) -> str:
         """A synset's definition, without the stray stops and authors that its examples leave."""
-        if not self.linked_to_wordnet:
+        if not self.offsets[synset]:
             return self.definitions[synset]
         clauses = (clause.strip(" ,:") for clause in self.definitions[synset].split("; "))
         return "; ".join(clause for clause in clauses if clause and not clause.startswith("-"))
@@ -100,6 +99,11 @@ class Inventory:
     def synset(self, label: str) -> int | None:
         """The synset with this name or offset."""
         return self._synset_ids.get(label, self._synset_ids.get(normal_synset(label)))
+
+    def parents(self, synset: int) -> list[int]:
+        """A synset's direct hypernyms."""
+        lower, upper = self.hypernyms
+        return list(map(int, upper[slice(*np.searchsorted(lower, [synset, synset + 1]))]))
 
     def senses_in(self, synsets: ArrayLike) -> list[int]:
         """All the senses of these synsets, in order."""

@@ -1,10 +1,24 @@
-"""The temperature that turns the scores of a word's senses into probabilities."""
+"""What turns the scores of a word's senses into probabilities."""
+
+from typing import NamedTuple
 
 import torch
+from sklearn.linear_model import LogisticRegression
 from torch import Tensor
+
+from lmms_pl.senses.table import SenseTable
+
+_FEWEST_WORDS = 100  # from which to learn when no sense fits
 
 # Scores are cosines. Above this range a softmax is flat, and below it is a maximum.
 _TEMPERATURES = torch.logspace(0, -3, steps=300)
+
+
+class Calibration(NamedTuple):
+    """The fields of a `SenseTable` by these names."""
+
+    temperature: float
+    fitness: tuple[float, ...] | None
 
 
 def fit_temperature(scores: Tensor, gold: Tensor) -> float:
@@ -20,3 +34,24 @@ def fit_temperature(scores: Tensor, gold: Tensor) -> float:
         ((right / t).logsumexp(dim=1) - (scores / t).logsumexp(dim=1)).sum() for t in _TEMPERATURES
     ]
     return float(_TEMPERATURES[torch.stack(likelihoods).argmax()])
+
+
+def fit_fitness(
+    table: SenseTable, senses: Tensor, scores: Tensor, gold: Tensor
+) -> tuple[float, ...] | None:
+    """Weights that tell each word as it is from the same word with its gold senses hidden.
+
+    There are as many words of each kind, so the regression's logit is a likelihood ratio.
+
+    Args:
+        senses: `[words, candidates]`, as the others are.
+    """
+    hidden = scores.masked_fill(gold, -torch.inf)
+    usable = gold.any(dim=1) & hidden.isfinite().any(dim=1)
+    if (count := int(usable.sum())) < _FEWEST_WORDS:
+        return None
+    best, places = torch.cat([scores[usable], hidden[usable]]).max(dim=1)
+    chosen = senses[usable].repeat(2, 1).gather(1, places[:, None])[:, 0]
+    regression = LogisticRegression(C=100, fit_intercept=False, max_iter=1000)
+    regression.fit(table.fitness_clues(chosen.tolist(), best).double(), [1] * count + [0] * count)
+    return tuple(regression.coef_[0].tolist())

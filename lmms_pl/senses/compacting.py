@@ -42,7 +42,8 @@ def compacted(table: SenseTable, dimension: int, spans: tuple[int, int] = SPANS)
         table,
         vectors=PackedVectors(tier_of, tuple(tiers)),
         gains=gains if table.gains is None else gains * table.gains,
-        query_map=_turned(table, axes, dimension),
+        query_map=_turned(table.query_map or _repeating(dimension, len(axes)), axes),
+        definitions=table.definitions and _turned(table.definitions, axes),
     )
 
 
@@ -85,9 +86,11 @@ def _quantised(vectors: Tensor, span: int) -> Tier:
     return Tier(codes, codebook, span)
 
 
-def _turned(table: SenseTable, axes: Tensor, dimension: int) -> Affine:
-    """The table's map for queries, followed by the turn onto the axes."""
-    width = len(axes)
-    repeating = Affine(torch.eye(dimension).repeat(1, width // dimension), torch.zeros(width))
-    matrix, bias = table.query_map or repeating
-    return Affine(matrix @ axes, bias @ axes)
+def _repeating(dimension: int, width: int) -> Affine:
+    """What a table without a map does to a query."""
+    return Affine(torch.eye(dimension).repeat(1, width // dimension), torch.zeros(width))
+
+
+def _turned(first: Affine, axes: Tensor) -> Affine:
+    """A map, followed by the turn onto the axes."""
+    return Affine(first.matrix @ axes, first.bias @ axes)

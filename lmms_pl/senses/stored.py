@@ -36,6 +36,8 @@ FILES = {
 }
 # All that a table's folder may hold.
 CONTENTS = (*dict.fromkeys(FILES[FULL] + FILES[COMPACT]), "inventory", EXAMPLES, CHECKSUMS, CARD)
+# What `SenseTagger.save` puts beside those. They are there to be edited, and so have no checksums.
+TERMS, CORRECTIONS = LESSONS = "terms.jsonl", "corrections.jsonl"
 
 _TIERS = ("fine", "coarse")
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, IndexError, SafetensorError)
@@ -80,6 +82,7 @@ class StoredTable:
             "model": asdict(self.model),
             "layer_weights": table.weights.tolist(),
             "temperature": table.temperature,
+            "fitness": table.fitness,
             "inventory": {"name": table.inventory.name, "fingerprint": table.inventory.fingerprint},
             "made_with": self.made_with,
         }
@@ -169,8 +172,9 @@ def _manifest(folder: Path) -> Any:
 def _tensors(table: SenseTable) -> dict[str, Tensor]:
     tensors = {"origins": table.origins.byte()}
     floats = {"prior": table.prior, "gains": table.gains}
-    if table.query_map is not None:
-        floats |= {"query_matrix": table.query_map.matrix, "query_bias": table.query_map.bias}
+    for name, affine in (("query", table.query_map), ("definition", table.definitions)):
+        if affine is not None:
+            floats |= {f"{name}_matrix": affine.matrix, f"{name}_bias": affine.bias}
     tensors |= {name: tensor for name, tensor in floats.items() if tensor is not None}
     if isinstance(table.vectors, Tensor):
         return tensors | {"vectors": table.halves()}
@@ -187,9 +191,7 @@ def _table(folder: Path, manifest: Any, model: ModelReference) -> SenseTable:
     vectors = _packed_vectors(tensors, manifest["spans"]) if packed else tensors["vectors"]
     rows = len(inventory.keys if level == "sensekey" else inventory.synset_names)
     prior, gains = (tensors[x].float() if x in tensors else None for x in ("prior", "gains"))
-    query_map = None
-    if "query_matrix" in tensors:
-        query_map = Affine(tensors["query_matrix"].float(), tensors["query_bias"].float())
+    query_map, fitness = _affine(tensors, "query"), manifest.get("fitness")
     by_row = vectors, tensors["origins"], prior, gains
     if (
         level not in LEVELS
@@ -209,7 +211,15 @@ def _table(folder: Path, manifest: Any, model: ModelReference) -> SenseTable:
         prior,
         manifest["temperature"],
         gains,
+        fitness and tuple(fitness),
+        _affine(tensors, "definition"),
     )
+
+
+def _affine(tensors: dict[str, Tensor], name: str) -> Affine | None:
+    if f"{name}_matrix" not in tensors:
+        return None
+    return Affine(tensors[f"{name}_matrix"].float(), tensors[f"{name}_bias"].float())
 
 
 def _packed_vectors(tensors: dict[str, Tensor], spans: dict[str, int]) -> PackedVectors:

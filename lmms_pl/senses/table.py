@@ -47,6 +47,8 @@ class SenseTable(Scorer):
     temperature: float | None = None  # turns scores into probabilities
     # [rows]: packing adds noise to a vector, which shrinks its cosines. This multiplies them back.
     gains: Tensor | None = None
+    fitness: tuple[float, ...] | None = None  # the weights of `fitness_clues`, if it is calibrated
+    definitions: Affine | None = None  # from a gloss to a vector: see `senses.definitions`
 
     @property
     def labels(self) -> list[str]:
@@ -100,7 +102,10 @@ class SenseTable(Scorer):
 
     def queries(self, states: Tensor) -> Tensor:
         """Words' vectors `[layers, words, dimension]`, brought into the table's space."""
-        pooled = self.pool(states)
+        return self.in_space(self.pool(states))
+
+    def in_space(self, pooled: Tensor) -> Tensor:
+        """Pooled vectors `[words, dimension]`, brought into the table's space."""
         if self.query_map is not None:
             return self.query_map.apply(pooled)
         # A table of concatenated vectors meets the word once in each of its parts.
@@ -118,6 +123,17 @@ class SenseTable(Scorer):
         """`[words, candidates]`, padded with minus infinity."""
         pairs = self._pairs(candidates)
         return candidate_scores(self.queries(states), self.vectors, pairs, self.prior, self.gains)
+
+    def evidence_of_fit(self, senses: Sequence[int], scores: Tensor) -> Tensor:
+        if self.fitness is None:
+            return super().evidence_of_fit(senses, scores)
+        return self.fitness_clues(senses, scores) @ torch.tensor(self.fitness)
+
+    def fitness_clues(self, senses: Sequence[int], scores: Tensor) -> Tensor:
+        """`[words, 4]`: a slope and a bias, and their changes for an annotated sense."""
+        line = torch.stack([scores, torch.ones_like(scores)], dim=1)
+        annotated = self.origins[self.rows(senses)] == Origin.ANNOTATED
+        return torch.cat([line, line * annotated[:, None]], dim=1)
 
     def at_level(self, level: str) -> Self:
         """This table at one of `LEVELS`, if it can serve that."""

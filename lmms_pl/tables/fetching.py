@@ -13,7 +13,7 @@ from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
 from lmms_pl.encoding.hub import explaining_failures
 from lmms_pl.errors import ConfigError, DataError, DownloadError
-from lmms_pl.senses.stored import CONTENTS, EXAMPLES, MANIFEST, files_of
+from lmms_pl.senses.stored import CONTENTS, EXAMPLES, LESSONS, MANIFEST, files_of
 from lmms_pl.storage import transfer
 from lmms_pl.storage.cache import Cache, digest_files
 from lmms_pl.storage.checksums import CHECKSUMS, damage
@@ -34,7 +34,8 @@ def from_hub(address: str) -> Path:
         if isinstance(manifest, str) and _is_whole(Path(manifest).parent):
             return Path(manifest).parent
         folder = Path(hf_hub_download(name, MANIFEST, revision=revision)).parent
-        for file in (CHECKSUMS, EXAMPLES):  # first, so that a folder with the rest has these too
+        # These come first, so that a folder with the rest has them too.
+        for file in (CHECKSUMS, EXAMPLES, *LESSONS):
             try:
                 hf_hub_download(name, file, revision=folder.name)
             except LocalEntryNotFoundError:  # the hub is out of reach
@@ -90,7 +91,8 @@ def _unpack(file: Path, folder: Path, shown: str) -> None:
             tops = [path.parent for path in paths if path.name == MANIFEST]
             if len(tops) != 1:
                 raise DataError(f"{shown} must hold one table, but has {len(tops)} {MANIFEST}.")
-            members = {name: paths[tops[0] / name] for name in CONTENTS if tops[0] / name in paths}
+            ours = {name: tops[0] / name for name in (*CONTENTS, *LESSONS)}
+            members = {name: paths[path] for name, path in ours.items() if path in paths}
             members.pop("inventory", None)
             if sum(member.file_size for member in members.values()) > transfer.MOST_BYTES:
                 raise DataError(f"{shown} unpacks to over {transfer.MOST_BYTES:,} bytes.")

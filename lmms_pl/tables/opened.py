@@ -23,8 +23,15 @@ class OpenedTable:
     level: str = "auto"  # at which it tags text
 
     @cached_property
+    def folder(self) -> Path:
+        return folder_of(self.address)
+
+    @cached_property
     def stored(self) -> StoredTable:
-        return StoredTable.open(folder_of(self.address))
+        return StoredTable.open(self.folder)
+
+    def whole_table(self) -> StoredTable:
+        return self.stored
 
     @property
     def inventory(self) -> Inventory:
@@ -46,7 +53,7 @@ class OpenedTable:
 
     def examples(self) -> list[list[str]]:
         """Each synset's example sentences. If the table lacks them, the bundled one may serve."""
-        own = stored_examples(folder_of(self.address), self.inventory)
+        own = stored_examples(self.folder, self.inventory)
         return own or stored_examples(BUNDLED_FOLDER, self.inventory)
 
     def scorer_for_text(self) -> SenseTable:

@@ -1,41 +1,49 @@
 """From texts to words with senses: what the Python API, the command and the component share."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from itertools import groupby, islice
 from operator import itemgetter
-from typing import NamedTuple, Protocol
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 import torch
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.encoding.encoder import Encoder
 from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.terms import Term, with_terms
 from lmms_pl.languages.batches import batches
 from lmms_pl.languages.choosing import language_of
 from lmms_pl.languages.language import Parsed, Token
-from lmms_pl.senses.scorer import Scorer
+from lmms_pl.senses.scorer import USUAL_TEMPERATURE, Scorer
+from lmms_pl.senses.stored import StoredTable
+from lmms_pl.senses.taught import Taught
+from lmms_pl.tagging.defining import table_of_terms
 from lmms_pl.tagging.dictionary import Dictionary, Examples
 from lmms_pl.tagging.finding import Finder, Mention, settled
 from lmms_pl.tagging.words import Candidate, TaggedSentence, Word
 from lmms_pl.threads import one_at_a_time
 
-# For a table that was not calibrated. It weighs spaCy's tags against cosines, too. With BERT-base,
-# held-out SemCor fits 0.033 for `lmms-sp` and 0.038 for `smoothed`.
-USUAL_TEMPERATURE = 0.035
-
 BATCH_CHARACTERS = 40_000
 _BATCH_TOKENS = 8_000
 _WORDS_SCORED_AT_ONCE = 512
+
+# Before the model is heard, the odds that a word is used in one of its senses, as logarithms: in a
+# wordnet, which has nearly all senses; in an inventory of the user's; and for a term that looks
+# like a name or a function word.
+_ODDS_IN_WORDNET, _ODDS_IN_OWN, _ODDS_OF_A_LOOKALIKE = 3.0, 1.0, 0.0
 
 
 class Ranking(NamedTuple):
     """A mention's senses, likeliest first."""
 
     senses: list[int]
-    confidences: list[float]
+    confidences: list[float]  # what they lack of 1 is the chance that none is right
     logit: float  # of the first
 
 
@@ -48,7 +56,13 @@ class SenseSource(Protocol):
     @property
     def encoder(self) -> Encoder: ...
 
-    def examples(self) -> Examples: ...
+    @property
+    def folder(self) -> Path | None: ...
+
+    def examples(self) -> Examples:
+        """Empty if the inventory has none."""
+
+    def whole_table(self) -> StoredTable: ...
 
     def scorer_for_text(self) -> Scorer: ...
 
@@ -66,24 +80,34 @@ class Annotator:
     Args:
         lemmas: the only words to tag.
         min_confidence: leave out the words that have less.
+        terms: to add to the source's inventory.
     """
 
     def __init__(
-        self, source: SenseSource, lemmas: Collection[str] | None = None, min_confidence: float = 0
+        self,
+        source: SenseSource,
+        lemmas: Collection[str] | None = None,
+        min_confidence: float = 0,
+        terms: Sequence[Term] = (),
     ) -> None:
         if not isinstance(min_confidence, int | float) or not 0 <= min_confidence <= 1:
             raise ConfigError(f"min_confidence={min_confidence} must be from 0 to 1, such as 0.7.")
-        self.source, self.inventory, self.min_confidence = source, source.inventory, min_confidence
-        self.dictionary = Dictionary(self.inventory, source.examples)
+        self.source, self.min_confidence, self.terms = source, min_confidence, terms
+        self.inventory = with_terms(source.inventory, terms)
+        self.dictionary = Dictionary(self.inventory, self._examples)
         if unknown := [word for word in lemmas or () if not self.inventory.candidates(word)]:
             raise ConfigError(f"task.lemmas: {self.inventory.name} lacks {', '.join(unknown)}.")
         self.language = language_of(self.inventory)
-        self.finder = Finder(self.inventory, self.language, lemmas)
+        self._term_senses = range(len(source.inventory.keys), len(self.inventory.keys))
+        self.finder = Finder(self.inventory, self.language, lemmas, terms=self._term_senses)
 
     @cached_property
-    def scorer(self) -> Scorer:
-        """The source's scorer. It is made at the first word, since it may have to be built."""
-        return self.source.scorer_for_text()
+    def scorer(self) -> Taught:
+        """It is made at the first word, since the source's scorer may have to be built."""
+        base, terms = self.source.scorer_for_text(), None
+        if self.terms:
+            terms = table_of_terms(self.inventory, self._term_senses, base, self.source.encoder)
+        return Taught(base, self.inventory, terms)
 
     def tag(self, texts: Iterable[str]) -> Iterator[list[Word]]:
         """Each text's words."""
@@ -119,6 +143,8 @@ class Annotator:
             for (document, tokens), (_, mentions) in zip(batch, found, strict=True):
                 own, words = list(islice(rankings, len(mentions))), list[Word]()
                 for place in settled(mentions, [ranking.logit for ranking in own]):
+                    if mentions[place].lookalike and sum(own[place].confidences) < 0.5:
+                        continue
                     first, last = tokens[mentions[place].start], tokens[mentions[place].end - 1]
                     apart = not words or words[-1].end <= first.start  # `gimme` is two tokens
                     if apart and own[place].confidences[0] >= self.min_confidence:
@@ -143,17 +169,46 @@ class Annotator:
 
     def rank(self, found: Sequence[tuple[Sequence[Token], Sequence[Mention]]]) -> list[Ranking]:
         """The ranking of each mention, given each sentence's tokens and mentions."""
-        senses = [mention.senses for _, mentions in found for mention in mentions]
-        if not senses:
+        mentions = [mention for _, own in found for mention in own]
+        if not mentions:
             return []
-        scorer = self.scorer.covering(sense for own in senses for sense in own)
+        scorer = self.scorer.covering(sense for mention in mentions for sense in mention.senses)
         rankings, states = list[Ranking](), self.states(found)
-        for start in range(0, len(senses), _WORDS_SCORED_AT_ONCE):
+        for start in range(0, len(mentions), _WORDS_SCORED_AT_ONCE):
             part = slice(start, start + _WORDS_SCORED_AT_ONCE)
-            scores = scorer.scores(states[:, part], [list(own) for own in senses[part]])
-            logits = scores / (scorer.temperature or USUAL_TEMPERATURE)
-            rankings += map(_ranking, logits, senses[part])
+            rankings += self.rank_states(scorer, states[:, part], mentions[part])
         return rankings
+
+    def rank_states(
+        self, scorer: Scorer, states: Tensor, mentions: Sequence[Mention]
+    ) -> Iterator[Ranking]:
+        """The rankings of mentions whose vectors are known: `[layers, mentions, dimension]`."""
+        senses = [list(mention.senses) for mention in mentions]
+        scores = scorer.scores(states, senses)
+        penalties = pad_sequence([torch.tensor([*m.senses.values()]) for m in mentions], True)
+        logits = scores / (scorer.temperature or USUAL_TEMPERATURE) - penalties
+        logits, order = logits.sort(descending=True, stable=True)
+        ranked = [
+            [own[place] for place in places[: len(own)]]
+            for own, places in zip(senses, order.tolist(), strict=True)
+        ]
+        best = scores.gather(1, order[:, :1])[:, 0]
+        odds = torch.tensor([self._odds_of_fit(mention) for mention in mentions])
+        fits = (odds + scorer.evidence_of_fit([own[0] for own in ranked], best)).sigmoid()
+        confidences = (logits.softmax(dim=1) * fits[:, None]).tolist()
+        for own, shares, logit in zip(ranked, confidences, logits[:, 0].tolist(), strict=True):
+            yield Ranking(own, shares[: len(own)], logit)
+
+    def _odds_of_fit(self, mention: Mention) -> float:
+        if mention.corrected:
+            return math.inf
+        if mention.lookalike:
+            return _ODDS_OF_A_LOOKALIKE
+        return _ODDS_IN_WORDNET if self.inventory.linked_to_wordnet else _ODDS_IN_OWN
+
+    def _examples(self) -> Examples:
+        own = self.source.examples() or [()] * len(self.source.inventory.synset_names)
+        return [*own, *(term.examples for term in self.terms)]
 
     def states(self, found: Sequence[tuple[Sequence[Token], Sequence[Mention]]]) -> Tensor:
         """The mentions' vectors: `[layers, mentions, dimension]`."""
@@ -167,13 +222,6 @@ class Annotator:
         described = self.dictionary.described
         (best, confidence), *others = zip(ranking.senses, ranking.confidences, strict=True)
         candidates = tuple(Candidate(**described(sense), confidence=p) for sense, p in others)
-        fields = described(best) | {"start": start, "end": end, "text": text[start:end]}
+        place = {"start": start, "end": end, "text": text[start:end]}
+        fields: dict[str, Any] = described(best) | place
         return Word(**fields, confidence=confidence, others=candidates)
-
-
-def _ranking(logits: Tensor, penalties: dict[int, float]) -> Ranking:
-    logits = logits[: len(penalties)] - torch.tensor([*penalties.values()])
-    logits, order = logits.sort(descending=True, stable=True)
-    senses = list(penalties)
-    ranked = [senses[place] for place in order.tolist()]
-    return Ranking(ranked, logits.softmax(0).tolist(), float(logits[0]))

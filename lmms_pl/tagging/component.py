@@ -79,9 +79,9 @@ class SenseComponent:
 
     @one_at_a_time()
     def _opened(self) -> "Annotator":
-        from lmms_pl.tagging.opening import open_annotator  # slow to import
+        from lmms_pl.tagging.opening import open_teacher  # slow to import
 
-        self._annotator = self._annotator or open_annotator(self._settings)
+        self._annotator = self._annotator or open_teacher(self._settings).annotator
         return self._annotator
 
     def _sentences(self, docs: list[Doc]) -> Iterator[Parsed]:
@@ -117,8 +117,9 @@ def make_component(
     inventory: str | None = None,
     device: str = "auto",
     min_confidence: float = 0.0,
+    terms: str | None = None,
+    corrections: str | None = None,
 ) -> SenseComponent:
     """Make the component for `nlp.add_pipe`. Its settings are the arguments of `SenseTagger`."""
-    return SenseComponent(
-        nlp, Settings.of(model, table, corpus, with_semcor, inventory, device, min_confidence)
-    )
+    senses = model, table, corpus, with_semcor, inventory
+    return SenseComponent(nlp, Settings.of(*senses, device, min_confidence, terms, corrections))

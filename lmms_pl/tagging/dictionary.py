@@ -1,6 +1,6 @@
 """An inventory as users consult it: senses by any of their names, and what is known of each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -11,7 +11,7 @@ from lmms_pl.inventory.inventory import Ids, Inventory
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_key
 from lmms_pl.inventory.supersenses import SUPERSENSES, supersense_of
 
-Examples = Sequence[Sequence[str]]  # by synset; empty if the inventory has none
+Examples = Sequence[Sequence[str]]  # by synset
 
 # The Collaborative Interlingual Index numbers the synsets of this wordnet from 1: by part of speech
 # in this order, and then by offset.
@@ -35,16 +35,20 @@ class Dictionary:
             return [sense]
         if name[:1] == "i" and name[1:].isdecimal() and int(name[1:]) in self._ilis:
             return inventory.senses_in(np.flatnonzero(self._ilis == int(name[1:])))
-        own = map(self.described, inventory.candidates(name.split("%")[0].split(".")[0]))
-        listed = "".join(f"\n  {s['key']}  {s['synset']}  {s['gloss']}" for s in own)
+        listed = self.listed(inventory.candidates(name.split("%")[0].split(".")[0]))
         hint = f" That word's senses are:{listed}" if listed else ""
         raise ConfigError(f"{inventory.name} has no sense {name!r}.{hint}")
+
+    def listed(self, senses: Iterable[int]) -> str:
+        """For a message: each sense on a new line."""
+        own = map(self.described, dict.fromkeys(senses))
+        return "".join(f"\n  {s['key']}  {s['synset']}  {s['gloss']}" for s in own)
 
     def meaning(self, name: str, below: bool) -> list[int]:
         """The senses of a supersense or of a sense's synset, and perhaps of all those below."""
         inventory = self.inventory
         if name in SUPERSENSES and inventory.linked_to_wordnet:
-            return [sense for sense, key in enumerate(inventory.keys) if supersense_of(key) == name]
+            return [s for s in range(len(inventory.keys)) if self._supersense(s) == name]
         synsets = newest = inventory.synset_of[self.senses(name)]
         lower, upper = inventory.hypernyms
         while below and len(newest := np.setdiff1d(lower[np.isin(upper, newest)], synsets)):
@@ -55,8 +59,6 @@ class Dictionary:
         """The fields of a `Sense`."""
         inventory = self.inventory
         synset, lemma = int(inventory.synset_of[sense]), inventory.lemmas[sense].lower()
-        lower, upper = inventory.hypernyms
-        above = upper[slice(*np.searchsorted(lower, [synset, synset + 1]))]
         offset = inventory.offsets[synset]
         return {
             "key": inventory.label(sense),
@@ -65,12 +67,22 @@ class Dictionary:
             "pos": inventory.pos(synset),
             "gloss": inventory.gloss(synset),
             "offset": f"{offset[:-1]}-{offset[-1]}" if offset else None,
-            "ili": f"i{self._ilis[synset]}" if len(self._ilis) else None,
-            "supersense": supersense_of(inventory.keys[sense]) if offset else None,
+            "ili": f"i{self._ilis[synset]}" if synset < len(self._ilis) else None,
+            "supersense": self._supersense(sense),
             "synonyms": tuple(w for w in inventory.synonyms[synset].split() if w.lower() != lemma),
-            "hypernyms": tuple(inventory.synset_names[parent] for parent in above),
-            "examples": tuple(self._examples[synset]) if self._examples else (),
+            "hypernyms": tuple(
+                inventory.synset_names[parent] for parent in inventory.parents(synset)
+            ),
+            "examples": tuple(self._examples[synset]),
         }
+
+    def _supersense(self, sense: int) -> str | None:
+        """A term has its first parent's."""
+        inventory = self.inventory
+        if inventory.offsets[synset := int(inventory.synset_of[sense])]:
+            return supersense_of(inventory.keys[sense])
+        above = inventory.parents(synset)[:1] if inventory.linked_to_wordnet else []
+        return self._supersense(inventory.senses_in(above)[0]) if above else None
 
     @cached_property
     def _examples(self) -> Examples:
@@ -78,9 +90,10 @@ class Dictionary:
 
     @cached_property
     def _ilis(self) -> Ids:
-        """Each synset's number in the index, or no numbers for any other inventory."""
+        """Each synset's number in the index. Terms have none, nor has any other inventory."""
         inventory = self.inventory
-        if (inventory.name, len(inventory.offsets)) != _ILI_WORDNET:
+        count = sum(map(bool, inventory.offsets))
+        if (inventory.name, count) != _ILI_WORDNET:
             return np.zeros(0, dtype=np.int64)
-        ranks = np.array([_ILI_ORDER.index(pos) for pos in PARTS_OF_SPEECH])[inventory.pos_of]
-        return ranks.argsort(kind="stable").argsort() + 1
+        order = np.array([_ILI_ORDER.index(pos) for pos in PARTS_OF_SPEECH])
+        return order[inventory.pos_of[:count]].argsort(kind="stable").argsort() + 1

@@ -9,12 +9,15 @@ from typing import NamedTuple
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.languages.language import Language, Penalties, Token
 from lmms_pl.tagging.expressions import Expressions, heads, hyphenated
+from lmms_pl.tagging.pins import Pin, Pins
 
 # What an expression can be, by the part of speech of its head, unless that is a verb.
 _PARTS_BY_HEAD = {
     **dict.fromkeys(("NOUN", "PROPN", "X"), ("noun", "adj", "adv")),
     **dict.fromkeys(("ADJ", "ADP", "ADV", "DET", "SCONJ"), ("adj", "adv")),
 }
+
+_RULED_OUT = 1000.0  # a penalty that leaves no confidence, but keeps the senses in order
 
 
 class Mention(NamedTuple):
@@ -25,16 +28,25 @@ class Mention(NamedTuple):
     senses: dict[int, float]  # each with its penalty, in logits
     head: int  # the token against which an expression is weighed
     penalty: float = -math.inf  # for the expression, against that token alone
+    lookalike: bool = False  # it is spelled as a term, but would have no sense if there were none
+    corrected: bool = False
 
 
 @dataclass(frozen=True)
 class Finder:
-    """Finds the mentions in a sentence. `lemmas` are the only words to find, if they are given."""
+    """Finds the mentions in a sentence.
+
+    Args:
+        lemmas: the only words to find.
+        terms: the senses that are the user's terms.
+    """
 
     inventory: Inventory
     language: Language
     lemmas: Collection[str] | None = None
     penalties: Penalties = field(default_factory=Penalties)
+    terms: range = range(0)
+    pins: Pins = field(default_factory=Pins)
 
     def mentions(self, tokens: Sequence[Token]) -> list[Mention]:
         """Every word and expression that may have a sense. They may overlap."""
@@ -42,14 +54,25 @@ class Finder:
         for place in (place for place in range(len(tokens)) if place not in foreign):
             if not self.language.leaves_alone(tokens, place, self.inventory):
                 found.append(Mention(place, place + 1, self._word_senses(tokens, place), place))
+            elif self.terms:
+                found.append(self._lookalike(tokens, place))
             found += self._expressions_at(tokens, place)
+        for pin in self.pins.of(tokens):
+            found = [m for m in found if m.end <= pin.start or pin.end <= m.start]
+            found.append(self.corrected(tokens, pin))
         return [kept for mention in found if (kept := self._wanted(mention)).senses]
+
+    def corrected(self, tokens: Sequence[Token], pin: Pin) -> Mention:
+        """The mention of a word whose sense is known."""
+        others = dict.fromkeys(self.senses(tokens, pin.start, pin.end), _RULED_OUT)
+        return Mention(pin.start, pin.end, others | {pin.sense: 0.0}, pin.start, corrected=True)
 
     def senses(self, tokens: Sequence[Token], start: int, end: int) -> dict[int, float]:
         """The senses, with their penalties, of a span that is known to have one."""
         if end == start + 1:
             return self._word_senses(tokens, start)
-        return dict.fromkeys(self._expressions.at(tokens, start).get(end, ()), 0.0)
+        senses = self._expressions.at(tokens, start).get(end, ())
+        return dict.fromkeys(self._as_spelled(tokens[start:end], senses), 0.0)
 
     def _word_senses(self, tokens: Sequence[Token], place: int) -> dict[int, float]:
         readings = self.language.readings(tokens, place, self.inventory, self.penalties)
@@ -57,7 +80,27 @@ class Finder:
         for lemma, pos, penalty in sorted(readings, key=lambda reading: reading.penalty):
             for sense in self.inventory.candidates(lemma, pos):
                 senses.setdefault(sense, penalty + self._for_capitals([tokens[place]], sense))
-        return senses
+        return {sense: senses[sense] for sense in self._as_spelled([tokens[place]], senses)}
+
+    def _lookalike(self, tokens: Sequence[Token], place: int) -> Mention:
+        """`Jenkins` may be a person, and `IT` a pronoun, but either may be a term."""
+        senses = {s: x for s, x in self._word_senses(tokens, place).items() if s in self.terms}
+        if self.language.is_function_word(tokens, place):
+            written = tokens[place].text
+            senses = {s: x for s, x in senses.items() if self.inventory.lemmas[s] == written}
+            senses = {} if written.islower() else senses
+        return Mention(place, place + 1, senses, place, lookalike=True)
+
+    def _as_spelled(self, words: Sequence[Token], senses: Collection[int]) -> list[int]:
+        """The senses, less the terms whose capitals the words lack.
+
+        A word that is all in lower case may still be such a term, if it can be nothing else.
+        """
+        if not self.terms or words[0].lowered:
+            return list(senses)
+        written, lemmas = "".join(word.text for word in words), self.inventory.lemmas
+        kept = [s for s in senses if s not in self.terms or _has_capitals(written, lemmas[s])]
+        return kept if kept or not written.islower() else list(senses)
 
     def _for_capitals(self, words: Sequence[Token], sense: int) -> float:
         """The penalty for a sense whose lemma has capitals, if the words have none."""
@@ -67,10 +110,11 @@ class Finder:
 
     def _expressions_at(self, tokens: Sequence[Token], start: int) -> Iterator[Mention]:
         """A user's own terms, and words with hyphens, need no more evidence than their spelling."""
-        for end, senses in self._expressions.at(tokens, start).items():
-            words = tokens[start:end]
+        for end, found in self._expressions.at(tokens, start).items():
+            senses = self._as_spelled(words := tokens[start:end], found)
             mention = Mention(start, end, {s: self._for_capitals(words, s) for s in senses}, start)
-            if hyphenated(words) or not self.inventory.linked_to_wordnet:
+            own = not self.inventory.linked_to_wordnet or all(s in self.terms for s in senses)
+            if own or hyphenated(words):
                 yield mention
             elif not all(self.language.is_function_word(tokens, p) for p in range(start, end)):
                 yield self._phrase(tokens, mention)
@@ -84,7 +128,7 @@ class Finder:
         if particle or tokens[head].pos in ("VERB", "AUX"):
             parts = () if others else ("verb",)
         pos_of = {s: self.inventory.pos(self.inventory.synset_of[s]) for s in senses}
-        senses = {sense: penalty for sense, penalty in senses.items() if pos_of[sense] in parts}
+        senses = {s: x for s, x in senses.items() if pos_of[s] in parts or s in self.terms}
         compound = particle or any(pos_of[sense] == "noun" for sense in senses)
         penalty = self.penalties.compound if compound else self.penalties.expression
         if others:
@@ -113,6 +157,16 @@ class Finder:
         return Expressions(self.inventory, self.language)
 
 
+def _has_capitals(written: str, lemma: str) -> bool:
+    """Whether a word has every capital of its lemma.
+
+    >>> [_has_capitals(written, "SAM") for written in ("SAM", "SAMs", "Sam")]
+    [True, True, False]
+    """
+    letters = zip(filter(str.isalpha, written), filter(str.isalpha, lemma), strict=False)
+    return all(ours.isupper() for ours, its in letters if its.isupper())
+
+
 def settled(mentions: Sequence[Mention], logits: Sequence[float]) -> list[int]:
     """The places of the mentions that win their tokens, given each one's best logit.
 
@@ -123,7 +177,7 @@ def settled(mentions: Sequence[Mention], logits: Sequence[float]) -> list[int]:
     kept = []
     order = [(m.start - m.end, -logits[place], place) for place, m in enumerate(mentions)]
     for *_, place in sorted(order):
-        start, end, _, head, penalty = mentions[place]
+        start, end, _, head, penalty, *_ = mentions[place]
         if logits[place] - penalty >= alone.get(head, -math.inf) and taken.isdisjoint(
             range(start, end)
         ):

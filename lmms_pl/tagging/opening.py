@@ -9,12 +9,14 @@ from lmms_pl.errors import ConfigError, check_choice
 from lmms_pl.senses.stored import describe
 from lmms_pl.tables.addresses import BUNDLED_FOLDER, BUNDLED_MODEL, folder_of, names_a_table
 from lmms_pl.tables.opened import OpenedTable
-from lmms_pl.tagging.annotator import Annotator, SenseSource
+from lmms_pl.tagging.annotator import SenseSource
 from lmms_pl.tagging.settings import Settings
+from lmms_pl.tagging.teaching import Teacher
 
 
-def open_annotator(settings: Settings) -> Annotator:
-    return Annotator(_source(settings), min_confidence=settings.min_confidence)
+def open_teacher(settings: Settings) -> Teacher:
+    lessons = settings.terms, settings.corrections
+    return Teacher(_source(settings), *lessons, min_confidence=settings.min_confidence)
 
 
 def _source(settings: Settings) -> SenseSource:
@@ -44,7 +46,7 @@ def _pipeline(settings: Settings) -> SenseSource:
     from lmms_pl.lightning.runner import Runner
     from lmms_pl.senses.smoothed import Smoothed
 
-    model, _, corpus, with_semcor, inventory, device, _ = settings
+    model, _, corpus, with_semcor, inventory, device, *_ = settings
     own = SemCor() if corpus is None else OwnCorpus(Path(corpus), with_semcor=with_semcor)
     source = None if inventory is None else inventory_named(inventory)
     named = Model(model or BUNDLED_MODEL)

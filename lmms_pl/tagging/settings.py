@@ -19,6 +19,8 @@ class Settings(NamedTuple):
     inventory: str | None
     device: str
     min_confidence: float
+    terms: str | None
+    corrections: str | None
 
     @classmethod
     def of(
@@ -30,18 +32,13 @@ class Settings(NamedTuple):
         inventory: Name,
         device: str,
         min_confidence: float,
+        terms: Name,
+        corrections: Name,
     ) -> Self:
         """Each name of an existing file or folder becomes an absolute path."""
         table = BUNDLED if is_bundled(table) else _full(table)
-        return cls(
-            _full(model),
-            table,
-            _full(corpus),
-            with_semcor,
-            _full(inventory),
-            device,
-            min_confidence,
-        )
+        senses = _full(model), table, _full(corpus), with_semcor, _full(inventory)
+        return cls(*senses, device, min_confidence, _full(terms), _full(corrections))
 
 
 def _full(name: Name) -> str | None:

@@ -1,7 +1,7 @@
 """The Python API."""
 
-import re
-from collections.abc import Iterable, Iterator
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 
 import numpy as np
@@ -10,18 +10,16 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from lmms_pl.errors import ConfigError, check_count
-from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_word
-from lmms_pl.languages.language import Token
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH
 from lmms_pl.senses.matching import most_similar
-from lmms_pl.senses.table import SenseTable, as_table
-from lmms_pl.tagging.finding import Mention
-from lmms_pl.tagging.opening import open_annotator
+from lmms_pl.storage.folders import user_path
+from lmms_pl.tagging.opening import open_teacher
+from lmms_pl.tagging.saving import Saver
 from lmms_pl.tagging.settings import Settings
+from lmms_pl.tagging.spans import Span, context_of, offsets, senses_of_word
+from lmms_pl.tagging.teaching import Correction
 from lmms_pl.tagging.words import Neighbour, Sense, Word
 from lmms_pl.threads import one_at_a_time
-
-# Character offsets, or else the words themselves, where they first stand.
-Span = tuple[int, int] | str
 
 
 class SenseTagger:
@@ -29,7 +27,8 @@ class SenseTagger:
 
     By default it uses the bundled table, which is for `bert-base-uncased`. The first use of another
     model, corpus or inventory builds a table, and keeps it in the cache.
-    Threads may share a tagger. Pickled, it holds only its arguments, and opens its files anew.
+    Threads may share a tagger. Pickled, it holds only its arguments and its corrections, and
+    opens its files anew.
 
     Args:
         model: a name such as `roberta-base`, a Hugging Face id or a folder; or a table.
@@ -38,6 +37,8 @@ class SenseTagger:
         corpus: your own annotations, as CSV or JSON Lines, in place of SemCor.
         with_semcor: learn from SemCor as well as from `corpus`.
         inventory: your own senses, as CSV or JSON Lines, or another wordnet's folder.
+        terms: your own senses on top of the inventory's, as CSV or JSON Lines.
+        corrections: words with their right senses, as CSV or JSON Lines.
         device: `auto` takes a GPU if there is one; or `cpu`, `cuda`, `mps`.
         min_confidence: `tag` and `tag_many` leave out the words that have less, from 0 to 1.
     """
@@ -50,21 +51,27 @@ class SenseTagger:
         corpus: str | PathLike[str] | None = None,
         with_semcor: bool = False,
         inventory: str | PathLike[str] | None = None,
+        terms: str | PathLike[str] | None = None,
+        corrections: str | PathLike[str] | None = None,
         device: str = "auto",
         min_confidence: float = 0.0,
     ) -> None:
-        self.__setstate__(
-            Settings.of(model, table, corpus, with_semcor, inventory, device, min_confidence)
-        )
-
-    def __getstate__(self) -> Settings:
-        return self._settings
+        senses = model, table, corpus, with_semcor, inventory
+        self.__setstate__((Settings.of(*senses, device, min_confidence, terms, corrections), []))
 
     @one_at_a_time()
-    def __setstate__(self, settings: Settings) -> None:
-        self._settings, self._annotator = settings, open_annotator(settings)
-        self._inventory, self._language = self._annotator.inventory, self._annotator.language
+    def __getstate__(self) -> tuple[Settings, list[Correction]]:
+        return self._settings, self._teacher.corrections
+
+    @one_at_a_time()
+    def __setstate__(self, state: tuple[Settings, list[Correction]]) -> None:
+        self._settings, corrections = state
+        self._teacher = teacher = open_teacher(self._settings)
+        self._annotator, self._saver = teacher.annotator, Saver(teacher)
+        self._inventory, self._finder = self._annotator.inventory, self._annotator.finder
         self._dictionary = self._annotator.dictionary
+        known = set(teacher.corrections)
+        teacher.relearn(own for own in corrections if own not in known)
 
     def tag(self, text: str) -> list[Word]:
         """The words that have a sense, in order. They never overlap."""
@@ -87,42 +94,57 @@ class SenseTagger:
             lemma, pos: if you know them. `pos` is `noun`, `verb`, `adj` or `adv`.
         """
         _check_pos(pos)
-        start, end = _offsets(_checked(text), span)
-        tokens, first, last = self._context(text, start, end)
-        inventory, senses = self._inventory, {}
+        start, end = offsets(_checked(text), span)
+        finder, inventory, senses = self._finder, self._inventory, {}
+        tokens, first, last = context = context_of(finder, text, start, end)
         if lemma is None and (tokens[first].start, tokens[last - 1].end) == (start, end):
-            senses = self._annotator.finder.senses(tokens, first, last)
+            senses = finder.senses(*context)
         if not senses:
-            lemmas = (
-                [lemma] if lemma else self._language.lemmas(normal_word(text[start:end]), inventory)
-            )
-            senses = {sense: 0.0 for word in lemmas for sense in inventory.candidates(word)}
-        parts = {sense: inventory.pos(inventory.synset_of[sense]) for sense in senses}
-        senses = {s: penalty for s, penalty in senses.items() if not pos or parts[s] in (pos, None)}
+            own = inventory.candidates(lemma) if lemma else senses_of_word(finder, text[start:end])
+            senses = dict.fromkeys(own, 0.0)
+        senses = {sense: senses[sense] for sense in self._of_pos(senses, pos)}
         if not senses:
             return None
-        (ranking,) = self._annotator.rank([(tokens, [Mention(first, last, senses, first)])])
+        _, mentions = context.with_senses(senses)
+        for pin in finder.pins.of(tokens):
+            if (pin.start, pin.end) == (first, last) and (
+                pin.sense in senses or not (lemma or pos)
+            ):
+                mentions = [finder.corrected(tokens, pin)]
+        (ranking,) = self._annotator.rank([(tokens, mentions)])
         return self._annotator.word(text, start, end, ranking)
+
+    @one_at_a_time()
+    def learn(self, text: str, span: Span, sense: str | Sense) -> None:
+        """Correct a word. Its sentence is right from now on, and similar uses follow.
+
+        Args:
+            span: `(start, end)` in characters, or a word or phrase of the text.
+            sense: one of the word's: a key, a synset's name, your label, or a `Sense`.
+        """
+        name = sense.key if isinstance(sense, Sense) else sense
+        self._teacher.learn(text, *offsets(_checked(text), span), name)
+
+    @one_at_a_time()
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write a copy of the table, with the terms and corrections. Open it as `table`."""
+        self._saver.save(user_path(folder))
 
     @one_at_a_time()
     def match(self, text: str, span: Span, k: int = 5) -> list[Neighbour]:
         """The senses nearest to a span in the whole inventory, whatever its words are."""
         check_count("k", k)
-        states = self._states(text, span)
-        return self._nearest(self._table().queries(states)[0], k)
+        return self._nearest(self._query(text, span), k)
 
     @one_at_a_time()
     def embed(self, text: str, span: Span) -> NDArray[np.float32]:
         """A span's vector in its context, of unit length, in the space of the senses' vectors."""
-        states = self._states(text, span)
-        return normalize(self._table([]).queries(states))[0].numpy()
+        return self._query(text, span).numpy()
 
     def senses(self, word: str, pos: str | None = None) -> list[Sense]:
         """The senses of a word or a phrase, which may be inflected, in the inventory's order."""
         _check_pos(pos)
-        inventory = self._inventory
-        lemmas = self._language.lemmas(normal_word(_checked(word)).strip() or "_", inventory)
-        found = (sense for lemma in lemmas for sense in inventory.candidates(lemma, pos))
+        found = self._of_pos(senses_of_word(self._finder, _checked(word)), pos)
         return [Sense(**self._dictionary.described(sense)) for sense in found]
 
     @one_at_a_time()
@@ -135,35 +157,31 @@ class SenseTagger:
         """The other senses nearest to a sense."""
         check_count("k", k)
         senses = self._dictionary.senses(sense)
-        self._table()
         return self._nearest(self._vector(senses), k, senses)
 
-    def _table(self, senses: list[int] | None = None) -> SenseTable:
-        """A table that has the vectors of these senses, or of all."""
-        return as_table(self._annotator.scorer.covering(senses))
+    def _of_pos(self, senses: Iterable[int], pos: str | None) -> list[int]:
+        inventory = self._inventory
+        return [
+            s for s in senses if not pos or inventory.pos(inventory.synset_of[s]) in (pos, None)
+        ]
 
-    def _states(self, text: str, span: Span) -> Tensor:
-        tokens, first, last = self._context(text, *_offsets(_checked(text), span))
-        return self._annotator.states([(tokens, [Mention(first, last, {}, first)])])
-
-    def _context(self, text: str, start: int, end: int) -> tuple[list[Token], int, int]:
-        """The tokens of the sentences that a span touches, and its own among them."""
-        tokens: list[Token] = []
-        for _, own in self._language.analyse([text], self._inventory):
-            if own and own[0].start < end and start < own[-1].end:
-                tokens += [token._replace(head=token.head + len(tokens)) for token in own]
-        places = [place for place, t in enumerate(tokens) if t.start < end and start < t.end]
-        if not places:
-            raise ConfigError(f"The span {(start, end)} has no word.")
-        return tokens, places[0], places[-1] + 1
+    def _query(self, text: str, span: Span) -> Tensor:
+        context = context_of(self._finder, text, *offsets(_checked(text), span))
+        return self._annotator.scorer.queries(self._annotator.states([context.with_senses({})]))[0]
 
     def _vector(self, senses: list[int]) -> Tensor:
-        table = self._table(senses)
+        """The mean of some senses of one synset."""
+        table = self._annotator.scorer.holder(senses)
         return normalize(table.unit_vectors(table.rows(senses)).sum(dim=0), dim=0)
 
-    def _nearest(self, vector: Tensor, k: int, besides: Iterable[int] = ()) -> list[Neighbour]:
-        table, found = self._table(), dict[str, Neighbour]()
-        for sense, cosine in most_similar(table, vector, set(table.rows([*besides]))):
+    def _nearest(self, vector: Tensor, k: int, besides: Sequence[int] = ()) -> list[Neighbour]:
+        scorer, found = self._annotator.scorer, dict[str, Neighbour]()
+        tables, theirs = scorer.tables(), scorer.holder(besides)
+        rankings = (
+            most_similar(table, vector, set(table.rows(besides)) if table is theirs else ())
+            for table in tables
+        )
+        for sense, cosine in heapq.merge(*rankings, key=lambda pair: -pair[1]):
             neighbour = Neighbour(**self._dictionary.described(sense), similarity=cosine)
             found.setdefault(neighbour.key, neighbour)  # a label may have several lemmas
             if len(found) == k:
@@ -175,18 +193,6 @@ def _checked(text: object) -> str:
     if not isinstance(text, str):
         raise TypeError(f"A text must be a str, not {type(text).__name__}.")
     return text
-
-
-def _offsets(text: str, span: Span) -> tuple[int, int]:
-    if isinstance(span, str):
-        for flags in (re.NOFLAG, re.IGNORECASE):
-            if span and (found := re.search(rf"(?<!\w){re.escape(span)}(?!\w)", text, flags)):
-                return found.span()
-        raise ConfigError(f"{span!r} is not a word of the text.")
-    start, end = span
-    if not 0 <= start < end <= len(text):
-        raise ConfigError(f"{span} is not a span of a text of {len(text):,} characters.")
-    return start, end
 
 
 def _check_pos(pos: str | None) -> None:

@@ -94,7 +94,7 @@ def _certain(
 ) -> Iterator[tuple[int, int, int]]:
     """The start, end and sense of each word that has one sense, however spaCy has tagged it."""
     for place in settled([m._replace(penalty=0) for m in mentions], [0] * len(mentions)):
-        start, end, senses, _, penalty = mentions[place]
+        start, end, senses, _, penalty, *_ = mentions[place]
         (sense, *others), words = senses, tokens[start:end]
         # A wordnet knows few of the world's names, and one that it knows may be another's too.
         name = inventory.linked_to_wordnet and any(word.pos == "PROPN" for word in words)

@@ -44,7 +44,12 @@ class Word(Candidate):
     start: int
     end: int
     text: str
-    others: tuple[Candidate, ...]  # likeliest first; with the word's, their confidences sum to 1
+    others: tuple[Candidate, ...]  # likeliest first
+
+    @property
+    def none_fits(self) -> float:
+        """The chance that it is used in a sense that the inventory lacks."""
+        return max(0.0, 1 - self.confidence - sum(other.confidence for other in self.others))
 
     @property
     def supersense_confidence(self) -> float:

@@ -9,7 +9,7 @@ from lmms_pl.reporting.result import Cell, Result, Table, metric_key
 from lmms_pl.senses.compacting import compacted
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.stored import CONTENTS, StoredTable, check_card_unedited
-from lmms_pl.senses.table import SenseTable, as_table
+from lmms_pl.senses.table import SenseTable
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.outputs import check_output
 from lmms_pl.tables.opened import reference_to
@@ -27,8 +27,8 @@ class Embed(ModelTask):
 
     def make(self) -> tuple[SenseTable, dict[str, str]]:
         """The table, and the options behind it."""
-        request = Request(calibrated=True)
-        return as_table(self.pipeline.fit(request)), self.pipeline.provenance(request).options
+        whole = self.pipeline.whole_table()
+        return whole.table, whole.made_with
 
     def perform(self) -> Result:
         output = user_path(self.output).resolve()

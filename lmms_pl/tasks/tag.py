@@ -22,6 +22,7 @@ from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.outputs import any_private, check_output, check_spares
 from lmms_pl.tables.opened import OpenedTable
 from lmms_pl.tagging.annotator import BATCH_CHARACTERS, Annotator, Text
+from lmms_pl.tagging.teaching import Teacher
 from lmms_pl.tagging.words import TaggedSentence
 from lmms_pl.tasks.task import Task, report_lacking_keys, with_encoding_counted
 from lmms_pl.writing import page, search, treebank, vocabulary, words
@@ -63,6 +64,8 @@ class Tag(Task):
     keep: Sequence[str] | str | None = None
     encoding: str = "utf-8"
     lemmas: Collection[str] | None = None
+    terms: Path | str | None = None
+    corrections: Path | str | None = None
     min_confidence: float = 0
     private: bool = False
 
@@ -94,7 +97,8 @@ class Tag(Task):
             check_spares(output, documents.files)
         # A fault in the input should show before the table is built, and not an hour later.
         survey = documents.survey if documents.rereadable else None
-        annotator = Annotator(self.pipeline, listed_lemmas(self.lemmas), self.min_confidence)
+        options = self.terms, self.corrections, listed_lemmas(self.lemmas), self.min_confidence
+        annotator = Teacher(self.pipeline, *options).annotator
         sought, counts = self.sought(annotator), Counter[str]()
         _ = annotator.language.version, self.pipeline.encoder  # a missing analyser or model, too
 

@@ -69,7 +69,7 @@ def test_an_edited_method_is_calibrated_again(mine):
         write(Path("mine.py"), Path("mine.py").read_text().replace(old, new, 1))
         sys.modules.pop("mine", None)
         assert "wsd/ALL/ece" in mine("method=mixed").metrics
-        return len(Cache().entries("temperatures"))
+        return len(Cache().entries("calibrations"))
 
     assert temperatures("    def needs", "    calibrate = True\n\n    def needs") == 1
     assert temperatures("", "") == 1

@@ -40,7 +40,11 @@ def test_rows_are_read_as_they_were_meant(tmp_path, name, text, documents):
         ("a.csv", "body\nOne\ntext\nTwo\n", "are body"),
         ("a.tsv", 'id\ttext\n1\t"One\n2\tTwo\n3\tIt is 5"\n4\tSix\n', "line 2: a quote opens"),
         ("a.csv", 'id,text\n1,"One\n2,Two\n3,It is 5"\n4,Six\n', "line 2: a quote opens"),
-        ("a.csv", "id,title,text\n1,a,One\n2,Two\n", "line 3: the header has 3 fields, and this row has 2.*text is missing"),
+        (
+            "a.csv",
+            "id,title,text\n1,a,One\n2,Two\n",
+            "line 3: the header has 3 fields, and this row has 2.*text is missing",
+        ),
         ("a.json", '[{"text": "One"},\n{"text": "Two"', "line 2: this is not JSON"),
         ("a.json", '[{"text": "One"},\n null]', "line 2: this item"),
         ("a.json", '[{"text": "One"},\n {"body": "Two"}]', "line 2: there is no 'text'"),

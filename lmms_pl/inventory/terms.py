@@ -1,0 +1,137 @@
+"""The user's terms, which stand on top of an inventory and compete with its senses."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from lmms_pl.errors import DataError
+from lmms_pl.inventory.glossary import entry_in
+from lmms_pl.inventory.inventory import ANY_POS, NO_LEXNAME, Inventory
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, is_wordnet_label, normal_key
+from lmms_pl.inventory.own import OwnSynset
+from lmms_pl.inventory.relations import as_links
+from lmms_pl.storage.cache import digest
+from lmms_pl.storage.files import existing_file
+from lmms_pl.storage.records import Record, records
+from lmms_pl.storage.text import text_lines
+
+MOST_TERMS = 50_000
+
+
+class Term(NamedTuple):
+    entry: OwnSynset
+    examples: list[str]
+    row: Record  # for messages
+
+    def fields(self) -> dict[str, object]:
+        """The row that `read_terms` reads as this term."""
+        label, lemmas, definition, parents, pos = self.entry
+        words = [lemma.replace("_", " ") for lemma in lemmas]
+        optional = {"parent": parents, "pos": pos, "examples": self.examples}
+        required = {"sense": label, "lemmas": words, "definition": definition}
+        return required | {name: value for name, value in optional.items() if value}
+
+
+def read_terms(files: Iterable[Path], inventory: Inventory) -> list[Term]:
+    """The terms of CSV or JSON Lines files. A later file may repeat a term, if it is the same."""
+    terms: dict[str, Term] = {}
+    for file in files:
+        for term in _terms_in(existing_file(file), inventory):
+            first = terms.setdefault(label := term.entry.label, term)
+            if first.fields() != term.fields():
+                where = f"{first.row.source}, line {first.row.line}"
+                raise term.row.error(f"the term {label!r} differs from the one in {where}")
+    for term in terms.values():
+        _check_parents(term, terms, inventory)
+    return list(terms.values())
+
+
+def with_terms(inventory: Inventory, terms: Sequence[Term]) -> Inventory:
+    """The inventory, and after its own synsets one for each term, with a sense for each lemma."""
+    if not terms:
+        return inventory
+    entries = [term.entry for term in terms]
+    ids = {entry.label: n for n, entry in enumerate(entries, len(inventory.synset_names))}
+    senses = [(lemma, entry.label) for entry in entries for lemma in entry.lemmas]
+    parts = [PARTS_OF_SPEECH.index(entry.pos) if entry.pos else ANY_POS for entry in entries]
+    links = as_links(
+        (ids[entry.label], synset)
+        for entry in entries
+        for parent in entry.parents
+        if (synset := ids.get(parent) or _synset(parent, inventory)) is not None
+    )
+    return replace(
+        inventory,
+        fingerprint=digest([inventory.fingerprint, entries]),
+        keys=inventory.keys + [f"{lemma.lower()}%{label}" for lemma, label in senses],
+        lemmas=inventory.lemmas + [lemma for lemma, _ in senses],
+        synset_of=np.append(inventory.synset_of, [ids[label] for _, label in senses]),
+        synset_names=inventory.synset_names + list(ids),
+        offsets=inventory.offsets + [""] * len(entries),
+        synonyms=inventory.synonyms + [" ".join(entry.lemmas) for entry in entries],
+        definitions=inventory.definitions + [entry.definition for entry in entries],
+        pos_of=np.append(inventory.pos_of, parts),
+        lexname_of=np.append(inventory.lexname_of, [NO_LEXNAME] * len(entries)),
+        hypernyms=np.concatenate([inventory.hypernyms, links], axis=1),
+    )
+
+
+def _terms_in(file: Path, inventory: Inventory) -> Iterator[Term]:
+    lines: dict[object, int] = {}  # of each label, and of each meaning
+    for count, row in enumerate(records(text_lines(file), file, ("definition",)), 1):
+        if count > MOST_TERMS:
+            raise row.error(f"a file may have {MOST_TERMS:,} terms at most")
+        entry = _entry(row)
+        meaning = frozenset(entry.lemmas), entry.definition.casefold()
+        if first := lines.get(entry.label) or lines.get(meaning):
+            advice = "" if "sense" in row.fields else ". To have both, name them in a column sense"
+            raise row.error(f"the term {entry.label!r} is on line {first} too{advice}")
+        lines[entry.label] = lines[meaning] = row.line
+        if _synset(entry.label, inventory) is not None or is_wordnet_label(entry.label):
+            raise row.error(f"{entry.label!r} is taken by {inventory.name}. Give it another name")
+        cells = row.words("examples") + row.words("example")
+        examples = (part.strip() for cell in cells for part in _parted(cell, row))
+        yield Term(entry, list(filter(None, examples)), row)
+
+
+def _entry(row: Record) -> OwnSynset:
+    """A glossary's row, where `lemmas` may be headed `term`, and stands in for `sense`."""
+    words = next((row.fields[n] for n in ("lemmas", "term") if n in row.fields), None)
+    if words is None:
+        raise row.error(f"there is no 'term' or 'lemmas', only {', '.join(row.fields)[:200]}")
+    row.word("definition")
+    entry = entry_in(row._replace(fields=row.fields | {"lemmas": words}), row.text("sense").strip())
+    return entry._replace(label=entry.label or entry.lemmas[0].replace("_", " "))
+
+
+def _parted(cell: str, row: Record) -> list[str]:
+    """The examples in one cell. Those of a JSON list are parted already."""
+    return [cell] if isinstance(row.fields.get("examples"), list) else re.split(r"[|\n]", cell)
+
+
+def _synset(name: str, inventory: Inventory) -> int | None:
+    """The synset with this name or offset, or of the sense with this key."""
+    sense = inventory.ids.get(normal_key(name))
+    return inventory.synset(name) if sense is None else int(inventory.synset_of[sense])
+
+
+def _check_parents(term: Term, terms: Mapping[str, Term], inventory: Inventory) -> None:
+    for parent in term.entry.parents:
+        if parent not in terms and _synset(parent, inventory) is None:
+            raise _unknown_parent(term.row, parent, inventory)
+    above, newest = set[str](), {term.entry.label}
+    while newest := {p for n in newest for p in terms[n].entry.parents if p in terms} - above:
+        above |= newest
+    if term.entry.label in above:
+        raise term.row.error(f"the parents of {term.entry.label!r} lead back to it")
+
+
+def _unknown_parent(row: Record, parent: str, inventory: Inventory) -> DataError:
+    senses = inventory.candidates(re.split(r"[%.]", parent)[0])
+    names = dict.fromkeys(inventory.synset_names[inventory.synset_of[sense]] for sense in senses)
+    hint = f". That word's senses are {', '.join(names)}" if names else ""
+    return row.error(f"the parent {parent!r} is not a term, nor a sense of {inventory.name}{hint}")

@@ -1,0 +1,75 @@
+"""A tagger as a folder: its table, and beside that its terms and corrections as plain text."""
+
+import json
+import shutil
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from lmms_pl.errors import ConfigError
+from lmms_pl.senses.stored import CONTENTS, CORRECTIONS, LESSONS, TERMS
+from lmms_pl.storage.files import staged, write_text
+from lmms_pl.storage.outputs import check_output
+from lmms_pl.tagging.annotator import SenseSource
+from lmms_pl.tagging.teaching import Teacher
+
+
+class Saver:
+    """Saves what a teacher knows, and never over lessons that it has not seen."""
+
+    def __init__(self, teacher: Teacher) -> None:
+        self._teacher, source = teacher, teacher.annotator.source
+        # The lessons in each folder, as they were when they were read or written.
+        self._seen = {source.folder.resolve(): _lessons_in(source.folder)} if source.folder else {}
+
+    def save(self, folder: Path) -> None:
+        folder, annotator = folder.resolve(), self._teacher.annotator
+        lessons = {
+            TERMS: _lines(term.fields() for term in annotator.terms),
+            CORRECTIONS: _lines(own._asdict() for own in self._teacher.corrections),
+        }
+        if folder.is_dir() and any(folder.iterdir()):
+            self._check_replaceable(folder)
+            _write(lessons, folder)
+        else:
+            check_output(folder, CONTENTS)
+            with staged(folder, private=True) as draft:
+                _copy_table(annotator.source, draft)
+                _write(lessons, draft)
+        self._seen[folder] = _lessons_in(folder)
+
+    def _check_replaceable(self, folder: Path) -> None:
+        if not (found := _lessons_in(folder)):
+            raise ConfigError(f"{folder} is not empty, nor a saved tagger. Name a new folder.")
+        if folder not in self._seen:
+            raise ConfigError(
+                f"{folder} holds another tagger's terms and corrections. Name a new folder, or add "
+                "to those by opening it as the table."
+            )
+        if found != self._seen[folder]:
+            raise ConfigError(
+                f"The terms or corrections in {folder} have changed since this tagger read them. "
+                "Name a new folder."
+            )
+
+
+def _lessons_in(folder: Path) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in LESSONS if (folder / name).is_file()}
+
+
+def _lines(rows: Iterable[Mapping[str, object]]) -> str:
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def _write(lessons: Mapping[str, str], folder: Path) -> None:
+    for name, text in lessons.items():
+        write_text(folder / name, text)
+
+
+def _copy_table(source: SenseSource, folder: Path) -> None:
+    if source.folder is None:
+        source.whole_table().save(folder, examples=source.examples())
+        return
+    for name in CONTENTS:
+        if (source.folder / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source.folder / name, folder / name)

@@ -24,8 +24,8 @@ bench: data english
 
 # Git keeps every version of this table, so commit a new one only for a real gain.
 bundle: data
-	$(BIN)/lmms-pl task=embed model=bert-base-uncased task.compact=true logger=none \
-		output=lmms_pl/tables/english $(OPTIONS)
+	$(BIN)/lmms-pl task=embed model=bert-base-uncased method.glosses=shared task.compact=true \
+		logger=none output=lmms_pl/tables/english $(OPTIONS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -26,7 +26,7 @@ from benchmarks.annotated import (
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.own import OwnSynset
 from lmms_pl.inventory.terms import Term, with_terms
-from lmms_pl.senses.definitions import STORED_SAMPLE, sample_of
+from lmms_pl.senses.definitions import LARGE_SAMPLE, sample_of
 from lmms_pl.senses.taught import Taught
 from lmms_pl.storage.records import Record
 from lmms_pl.tagging.defining import table_of_terms
@@ -42,7 +42,7 @@ class Hidden(NamedTuple):
 
 
 def hidden_senses(words: Sequence[Annotated], inventory: Inventory) -> list[Hidden]:
-    fitted, by_word = set(sample_of(inventory, STORED_SAMPLE).tolist()), defaultdict(list)
+    fitted, by_word = set(sample_of(inventory, LARGE_SAMPLE).tolist()), defaultdict(list)
     for word in random.Random(0).sample(words, len(words)):
         by_word[tuple(word.candidates)].append(word)
     return [

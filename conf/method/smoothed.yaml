@@ -2,7 +2,7 @@
 _target_: lmms_pl.senses.smoothed.Smoothed
 examples: ${oc.select:_examples_allowed,true}  # task=wic does not allow them
 whiten: true
-glosses: average  # or none
+glosses: average  # or shared, which encodes one for each synset; or none
 relatives: true
 ridge: true
 blend: true

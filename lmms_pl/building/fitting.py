@@ -118,7 +118,12 @@ class Fitting:
     def _key(self, step: object, material: Material) -> dict[str, object]:
         """The cache key of a step. It covers the step's source, so an edited method fits again."""
         code = digest_files(filter(Path.is_file, [Path(inspect.getfile(type(step)))]))
-        own = {"step": repr(step), "code": code, "weights": self.weights.tolist()}
+        own: dict[str, object] = {
+            "step": repr(step),
+            "code": code,
+            "weights": self.weights.tolist(),
+        }
+        own["shared glosses"] = self.glosses.shared
         return self.store.encoder.cache_key | material.cache_key | own
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from torch import Tensor
 
+from lmms_pl.building.glosses import GlossStore
 from lmms_pl.building.store import FeatureStore
 from lmms_pl.corpora.chunks import Chunks
-from lmms_pl.corpora.glosses import gloss_sentences
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.lightning.progress import Forecast
 
@@ -17,7 +17,10 @@ _GLOSSES_COUNTED = 200
 
 
 def announce(
-    store: FeatureStore, texts: Iterable[Chunks], glosses: Mapping[Inventory, Tensor]
+    store: FeatureStore,
+    texts: Iterable[Chunks],
+    glosses: GlossStore,
+    glossed: Mapping[Inventory, Tensor],
 ) -> Forecast | None:
     """Name what the cache lacks, and return the callback that will say how long that takes.
 
@@ -27,10 +30,12 @@ def announce(
     if not lacking:
         return None
     words, names = sum(sum(text.words) for text in lacking), [text.name for text in lacking]
-    for inventory, senses in glosses.items():
-        if missing := store.glosses.missing(inventory, senses).tolist():
+    for inventory, senses in glossed.items():
+        if missing := glosses.missing(inventory, senses).tolist():
+            if glosses.shared:  # one sense stands for each synset
+                missing = list({inventory.synset_of[sense]: sense for sense in missing}.values())
             counted = missing[:: len(missing) // _GLOSSES_COUNTED + 1]
-            length = sum(len(gloss.words) for gloss in gloss_sentences(inventory, counted))
+            length = sum(len(gloss.words) for gloss in glosses.sentences(inventory, counted))
             words += length * len(missing) // len(counted)
             names.append(f"{len(missing):,} glosses")
     log.warning(  # so that it shows in a program that has not set up logging

@@ -1,6 +1,7 @@
 """The vectors of glosses, encoded as tasks and texts come to need them."""
 
 import sqlite3
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,8 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from lmms_pl.corpora.chunks import Chunks, write_chunks
-from lmms_pl.corpora.glosses import gloss_sentences
+from lmms_pl.corpora.glosses import gloss_sentences, shared_gloss_sentences
+from lmms_pl.corpora.sentence import Sentence
 from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.encoding.vectors import TargetVectors
 from lmms_pl.inventory.inventory import Inventory
@@ -49,12 +51,16 @@ class GlossStore:
 
     A small pass keeps every layer, and so serves any profile. A large one keeps the layer weights
     that were asked for, and `usual_weights`.
+
+    Args:
+        shared: the senses of a synset share one gloss.
     """
 
     encoder: TransformerEncoder
     runner: Runner
     cache: Cache
     usual_weights: Tensor
+    shared: bool = False
 
     def get(self, inventory: Inventory, senses: Tensor, weights: Tensor) -> Glosses:
         """The glosses of inventory ids in ascending order, under layer weights `[layers]`."""
@@ -72,14 +78,25 @@ class GlossStore:
             senses = senses[~torch.isin(senses, load_file(entry / _SENSES)["senses"])]
         return senses
 
+    def _served_with(self, inventory: Inventory, senses: Tensor) -> Tensor:
+        """The senses that a pass for these gives, in its order. A shared gloss serves them all."""
+        if not self.shared:
+            return senses
+        synsets = torch.from_numpy(inventory.synset_of)
+        served = torch.nonzero(torch.isin(synsets, synsets[senses])).flatten()
+        return served[synsets[served].argsort(stable=True)]
+
+    def sentences(self, inventory: Inventory, senses: Iterable[int]) -> Iterator[Sentence]:
+        return (shared_gloss_sentences if self.shared else gloss_sentences)(inventory, senses)
+
     def _encode(
         self, inventory: Inventory, senses: Tensor, missing: Tensor, weights: Tensor, out: Tensor
     ) -> None:
-        wanted = senses[missing]
+        wanted = self._served_with(inventory, senses[missing])
         name = f"{len(wanted):,} glosses"
 
         def build(folder: Path) -> None:
-            text = write_chunks(gloss_sentences(inventory, wanted.tolist()), folder / "text", name)
+            text = write_chunks(self.sentences(inventory, wanted.tolist()), folder / "text", name)
             kept = kept_weights(folder, self._to_keep(len(wanted), weights))
             self.runner.write_vectors(self.encoder, TargetVectors(text, folder), kept)
             write_tensors(folder / _SENSES, {"senses": wanted})
@@ -98,11 +115,15 @@ class GlossStore:
         return kept
 
     def _key(self, inventory: Inventory, weights: Tensor) -> dict[str, object]:
-        own = {"inventory": inventory.fingerprint, "weights": weights.tolist()}
+        own = {
+            "inventory": inventory.fingerprint,
+            "shared": self.shared,
+            "weights": weights.tolist(),
+        }
         return self.encoder.cache_key | own
 
     def _kind(self, inventory: Inventory) -> str:
-        return f"glosses/{digest([self.encoder.fingerprint, inventory.fingerprint])}"
+        return f"glosses/{digest([self.encoder.fingerprint, inventory.fingerprint, self.shared])}"
 
 
 class TaggingGlossStore(GlossStore):
@@ -127,7 +148,7 @@ class TaggingGlossStore(GlossStore):
             if len(rows) > FEW_GLOSSES:
                 super()._encode(inventory, senses, missing, weights, out)
             elif rows:
-                states = self.encoder.encode(list(gloss_sentences(inventory, rows)))
+                states = self.encoder.encode(list(self.sentences(inventory, rows)))
                 new = torch.tensordot(weights, states, dims=1).view(len(rows), _PARTS, -1)
                 out[:, missing] = new.transpose(0, 1)
                 pairs = zip(rows, (vectors.tobytes() for vectors in new.numpy()), strict=True)

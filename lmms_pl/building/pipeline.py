@@ -29,7 +29,7 @@ from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.source import InventorySource
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.lightning.runner import Runner
-from lmms_pl.senses.definitions import STORED_SAMPLE, fit_definitions, sample_of
+from lmms_pl.senses.definitions import LARGE_SAMPLE, USUAL_SAMPLE, fit_definitions, sample_of
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.method import Method
 from lmms_pl.senses.profiles import Profile
@@ -178,16 +178,20 @@ class Pipeline:
         return Provenance(options, layers, [self.inventory.ids[key] for key in keys])
 
     def _with_definitions(self, table: SenseTable) -> SenseTable:
-        """The run's whole table with its map from definitions, if its glosses are encoded."""
-        if self.opened or table.level == "synset" or not self.method.needs(self.inventory).glosses:
+        """The run's whole table with its map from definitions, unless it does without glosses."""
+        if self.opened or not (needs := self.method.needs(self.inventory)).glosses:
             return table
-        senses = sample_of(self.inventory, STORED_SAMPLE)
-        glosses = self.store.glosses.get(self.inventory, senses, table.weights)
+        at_hand = needs.shared_glosses and table.level != "synset"
+        senses = sample_of(self.inventory, LARGE_SAMPLE if at_hand else USUAL_SAMPLE)
+        glosses = replace(self.store.glosses, shared=True).get(
+            self.inventory, senses, table.weights
+        )
         return replace(table, definitions=fit_definitions(table, senses, glosses))
 
     def _fitter(self, request: Request, glosses: GlossStore) -> Fitter:
         own = teacher = self._material(request)  # first, so that its faults show at once
         needs = self.method.needs(own.inventory)
+        glosses = replace(glosses, shared=needs.shared_glosses)
         calibrating = request.calibrated and self.method.calibrate
         if needs.learner and not own.inventory.linked_to_wordnet:
             teacher = self._validation_material(own.level)
@@ -201,7 +205,7 @@ class Pipeline:
                 glossed[teacher.inventory] = teacher.senses_to_learn(to_learn)
         if needs.glosses and request.senses is None:
             glossed[own.inventory] = torch.arange(len(own.inventory.keys))
-        self.runner.forecast = announce(self.store, texts, glossed)
+        self.runner.forecast = announce(self.store, texts, glosses, glossed)
 
         fitting = Fitting(self.method, self.layer_weights(request.purpose), self.store, glosses)
         calibration = None

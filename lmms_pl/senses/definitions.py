@@ -11,8 +11,9 @@ from lmms_pl.senses.prediction import Clues, Predictor
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.table import Affine, SenseTable
 
-# How many senses a map is fitted on: when a table is stored, and for a table that lacks one.
-STORED_SAMPLE, QUICK_SAMPLE = 50_000, 300
+# How many senses a map is fitted on: where their glosses are encoded already, for any other table
+# that is to be stored, and for a table that lacks a map.
+LARGE_SAMPLE, USUAL_SAMPLE, QUICK_SAMPLE = 50_000, 5_000, 300
 
 _FEWEST = 30  # with fewer senses than this, nothing is fitted
 _PENALTY = 1.0  # of the ridge regression, on parts whose mean squared length is 1

@@ -27,13 +27,16 @@ class Needs(NamedTuple):
     sample: bool = False
     relations: bool = False
     learner: "Learner | None" = None
+    shared_glosses: bool = (
+        False  # a synset's senses share one, for half the cost; its learner's too
+    )
 
 
 class Glosses(NamedTuple):
-    """Two vectors of each gloss, `lemma - synonyms - definition`."""
+    """Two vectors of each gloss, `lemma - synonyms - definition`. A shared one has no `lemma -`."""
 
     whole: Tensor  # [senses, dimension]: the mean of all its words
-    head: Tensor  # [senses, dimension]: the lemma at its start
+    head: Tensor  # [senses, dimension]: the lemma at its start, or among the synonyms
 
 
 class Sample(NamedTuple):

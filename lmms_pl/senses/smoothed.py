@@ -21,6 +21,7 @@ class Smoothed(Method):
 
     Args:
         examples: learn from the inventory's example sentences as well.
+        glosses: `shared` encodes one for each synset, and not for each sense.
         whiten: by the scatter within senses. Without it, vectors are only centred.
         relatives: predict from the centroids of related senses, and from the lexname.
         ridge: correct the prediction by ridge regression.
@@ -44,7 +45,7 @@ class Smoothed(Method):
     def __post_init__(self) -> None:
         for flag in ("examples", *self._STEPS, "calibrate"):
             check_flag(f"method.{flag}", getattr(self, flag))
-        check_choice("method.glosses", self.glosses, ("average", "none"))
+        check_choice("method.glosses", self.glosses, ("average", "shared", "none"))
         if type(self.prior) not in (int, float) or not 0 <= self.prior < torch.inf:
             raise ConfigError(f"method.prior={self.prior} must be a number, zero or above.")
         if self.glosses == "none" and not self.relatives:
@@ -63,6 +64,7 @@ class Smoothed(Method):
             glosses=learner.glosses,
             relations=learner.for_wordnet,
             learner=learner,
+            shared_glosses=self.glosses == "shared",
         )
 
     def fit(self, features: Features) -> SenseTable:

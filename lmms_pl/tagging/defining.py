@@ -7,8 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from lmms_pl.corpora.glosses import gloss_sentences
-from lmms_pl.corpora.targets import words_of
+from lmms_pl.corpora.glosses import shared_gloss_sentences
 from lmms_pl.encoding.encoder import Encoder
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.senses.definitions import QUICK_SAMPLE, fit_definitions, sample_of, vectors_of
@@ -67,6 +66,6 @@ def _glosses(
     pooled: list[Tensor] = []
     for start in range(0, max(1, len(senses)), _GLOSSES_AT_ONCE):
         part = senses[start : start + _GLOSSES_AT_ONCE]
-        pooled.append(table.pool(encoder.encode([*gloss_sentences(inventory, part, words_of)])))
+        pooled.append(table.pool(encoder.encode([*shared_gloss_sentences(inventory, part)])))
     vectors = torch.cat(pooled)
     return Glosses(whole=vectors[0::2], head=vectors[1::2])

@@ -6,6 +6,7 @@ import pytest
 import torch
 from torch.nn.functional import normalize
 
+from lmms_pl.corpora.glosses import shared_gloss_sentences
 from lmms_pl.senses.calibration import fit_fitness
 from lmms_pl.senses.compacting import compacted
 from lmms_pl.senses.definitions import fit_definitions, vectors_of
@@ -13,6 +14,7 @@ from lmms_pl.senses.method import Glosses
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.stored import ModelReference, StoredTable
 from lmms_pl.senses.table import SenseTable
+from tests.miniature.wordnet import key
 
 
 def table_of(inventory, vectors):
@@ -51,3 +53,24 @@ def test_the_evidence_of_fit_is_a_likelihood_ratio(inventory):
     evidence = table.evidence_of_fit([0] * 3, torch.tensor([0.25, 0.35, 0.45]))
     assert evidence.tolist() == pytest.approx([-3, 0, 3], abs=0.4)
     assert fit_fitness(table, senses[:9], scores[:9], gold[:9]) is None
+
+
+def test_the_senses_of_a_synset_can_share_a_gloss(inventory, make_pipeline):
+    senses = inventory.senses_in(
+        [inventory.synset_of[inventory.ids[key("lender", "savings_bank")]]]
+    )
+    (gloss,) = shared_gloss_sentences(inventory, senses)
+    heads = ["_".join(gloss.words[t.start : t.end]) for t in gloss.targets[1::2]]
+    assert heads == [inventory.lemmas[sense] for sense in senses]
+    assert len(heads) > 1
+
+    pipeline = make_pipeline()
+    store, weights = replace(pipeline.store.glosses, shared=True), torch.rand(pipeline.model.layers)
+    store.get(inventory, torch.tensor(senses[:1]), weights)
+    assert not len(store.missing(inventory, torch.tensor(senses)))
+    every = torch.arange(len(inventory.keys))
+    alone = [next(shared_gloss_sentences(inventory, [sense])) for sense in every.tolist()]
+    expected = torch.tensordot(weights, pipeline.encoder.encode(alone), dims=1)
+    found = torch.stack(store.get(inventory, every, weights), dim=1).flatten(0, 1)
+    assert torch.allclose(found, expected, atol=0.02)
+    assert len(pipeline.store.glosses.missing(inventory, every)) == len(every)

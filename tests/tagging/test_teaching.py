@@ -26,7 +26,7 @@ build-server,Jenkins,a server that builds code,,
 
 @pytest.fixture
 def table(lmms, tmp_path):
-    assert lmms("task=embed", "method=smoothed", f"output={tmp_path}/table").status == 0
+    assert lmms("task=embed", "method.glosses=shared", f"output={tmp_path}/table").status == 0
     return tmp_path / "table"
 
 

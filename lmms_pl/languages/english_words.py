@@ -57,7 +57,8 @@ class Vocabulary:
         return bool(max(likelihoods.values()) - likelihoods["en"] > _MARGIN)
 
     def _knows(self, word: Token) -> bool:
-        return bool(self.inventory.candidates(word.lemma)) or self.has(word.text)
+        """As a word, and not only as a name: German's `mit` is no `MIT`."""
+        return self.is_common(word.text) or self.is_common(word.lemma)
 
 
 @cache

@@ -3,6 +3,7 @@
 import math
 import os
 import weakref
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from tempfile import gettempdir
@@ -112,7 +113,12 @@ class SenseAccumulator(LightningModule):
 
     def validation_step(self, batch: Batch) -> Tensor:
         self._own_subwords += batch.subwords
-        with torch.autocast(self.device.type, enabled=False):  # it would round the float32 sums
+        kind = self.device.type  # a trainer's autocast would round the float32 sums
+        with (
+            torch.autocast(kind, enabled=False)
+            if torch.is_autocast_enabled(kind)
+            else nullcontext()
+        ):
             vectors = self.encoder.encode_batch(batch.inputs)
             if self.layer_weights is None:
                 return vectors

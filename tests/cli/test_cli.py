@@ -18,6 +18,7 @@ REQUIRED = {
     **{f"corpus={x}": [f"corpus.path='{__file__}'"] for x in ("csv", "jsonl", "unambiguous")},
     **{f"inventory={x}": [f"inventory.path='{__file__}'"] for x in ("csv", "jsonl")},
     "task=embed": ["output=a"],
+    "task=search": ["task.sense=a"],
     "task=export": ["table=a", "output=b"],
     "task=import": ["input=a", "output=b"],
     "profile=file": ["profile.path=weights.txt"],
@@ -44,7 +45,9 @@ def test_help_lists_every_choice_and_its_options(option, lmms):
     assert outcome.status == 0
     assert option.split("=")[1] in outcome.out.replace(",", " ").split()
     assert "  trainer.devices=1\n" in outcome.out
-    assert ("  task.column=" in outcome.out) == (option == "task=tag")
+    assert ("  task.column=" in outcome.out) == (
+        option in ("task=tag", "task=vocabulary", "task=search")
+    )
     assert "_target_" not in outcome.out
 
 

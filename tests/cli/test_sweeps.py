@@ -209,10 +209,11 @@ def test_the_report_says_which_differences_are_significant(tmp_path):
 
 def test_a_sweeps_report_compares_its_jobs_and_reads_the_first_releases_runs(lmms):
     outcome = lmms("--multirun", "method.glosses=none,only")
+    low = outcome.jobs[0]["wsd/ALL/f1_low"]
     shutil.copytree(FIXTURES / "released/run", outcome.folder / "earlier")
     lmms("task=report", f"input={outcome.folder}")
     report = (outcome.folder / "report.html").read_text()
     assert sorted(row["job"] for row in rows(report, "differences")) == ["0", "1"]
     intervals = [row["95 % interval"] for row in rows(report, "results")]
-    assert intervals[0].startswith(f"{outcome.jobs[0]['wsd/ALL/f1_low']:.1f}")
+    assert intervals[0].startswith(f"{low:.1f}")
     assert intervals[2] == ""

@@ -21,7 +21,7 @@ def hub(tiny_bert, tmp_path, monkeypatch):
     repository = tmp_path / "hub/models--some--model"
     files = {file.name: file.read_bytes() for file in tiny_bert.iterdir()}
     others = dict.fromkeys(("README.md", "pytorch_model.bin", "onnx/tokenizer.json"), b"other")
-    state = SimpleNamespace(files=files | others, commit=FIRST, asked=[])
+    state = SimpleNamespace(files=files | others, commit=FIRST, asked=[], pinned=[])
 
     def download(name, file, revision):
         state.asked.append(file)
@@ -36,7 +36,7 @@ def hub(tiny_bert, tmp_path, monkeypatch):
         return str(link)
 
     def listed(api, name, revision):
-        assert revision != state.commit, "a mirror may list only branches"
+        assert revision in (None, *state.pinned), "a mirror may list only branches"
         return [*state.files]
 
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
@@ -70,7 +70,7 @@ def test_a_download_that_was_cut_short_goes_on(hub):
 
 def test_a_new_readme_keeps_the_cache_and_new_weights_do_not(hub, lmms, tmp_path):
     def encoded(revision):
-        hub.commit = revision
+        hub.commit, hub.pinned = revision, [revision]
         options = "model.name=some/model", f"model.revision='{revision}'", "profile=layer"
         return lmms(*options).metrics["encode/tokens"]
 

@@ -189,7 +189,7 @@ def test_some_lemmas_learn_only_their_own_examples(make_pipeline, inventory):
         ("method=smoothed method.prior=-1", "must be a number, zero or above"),
         ("method=smoothed method.prior=yes", "must be a number, zero or above"),
         ("method=smoothed method.whiten=no", "must be true or false"),
-        ("method=smoothed method.glosses=concat", "is not one of average, none"),
+        ("method=smoothed method.glosses=concat", "is not one of average, shared, none"),
         ("method=smoothed method.glosses=none method.relatives=false", "needs method.relatives"),
         ("method.examples=true", "has no option method.examples"),
         ("method.prior=1", "has no option method.prior. It needs method=smoothed"),
@@ -207,4 +207,4 @@ def test_a_stored_table_scores_as_one_just_built(lmms, tmp_path):
         scores = {name: value for name, value in built.items() if "encode" not in name}
         assert {name: stored[name] for name in scores} == pytest.approx(scores, abs=0.01)
     exported = lmms("task=export", f"table={tmp_path}/table", f"output={tmp_path}/senses.txt")
-    assert "embed with method=lmms-sp" in " ".join(exported.out.split())
+    assert "embed a full table with method=lmms-sp" in " ".join(exported.out.split())

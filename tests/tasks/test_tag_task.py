@@ -116,10 +116,10 @@ def test_markup_stays_text_on_the_page(tag, tmp_path):
 
 
 def test_the_console_obeys_no_markup_or_control_character(lmms, tmp_path):
-    path = write(tmp_path / "in.txt", "[red]A stew\x1b[2J")
+    path = write(tmp_path / "in.txt", "[red]A\x07stew\x1b[2J")
     outcome = lmms("task=tag", f"input={path}", "method=lmms-sp")
     assert outcome.out.splitlines() == [
-        "[red]A stew [2J",
+        "[red]A stew",
         f"  stew  {key('stew')}  100%  food that is boiled slowly [{supersense_of(key('stew'))}]",
         "",
     ]

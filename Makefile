@@ -9,7 +9,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c '$(SUPPORTED)' 2>/dev/null && echo $$python && break; done)
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 
-.PHONY: demo test bench bundle lint install english conda-english data conda-data
+.PHONY: demo test test-slow bench bundle lint install english conda-english data conda-data
 
 demo: english
 	$(BIN)/lmms-pl task=tag input=docs/examples/demo.txt
@@ -17,7 +17,10 @@ demo: english
 	$(BIN)/lmms-pl experiment=quickstart
 
 test: english
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow"
+
+test-slow: english
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m slow
 
 bench: data english
 	$(BIN)/python -m benchmarks.speed $(OPTIONS)

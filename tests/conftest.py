@@ -1,6 +1,8 @@
+import gc
 import json
 import logging
 import os
+import re
 import shutil
 import sys
 from concurrent.futures import Future
@@ -11,6 +13,7 @@ from pathlib import Path
 import nltk
 import pytest
 import torch
+from hydra._internal.hydra import Hydra
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
@@ -40,6 +43,7 @@ def one_thread():
     import sklearn.manifold  # noqa: F401  so that its pool of threads is among those limited
 
     threadpool_limits(1)
+    gc.freeze()  # or each collection would go through all that is imported
 
 
 @pytest.fixture(scope="session")
@@ -167,6 +171,14 @@ class Outcome:
 def lmms(tmp_path, monkeypatch, capfd, tiny_bert):
     """Runs the command line in this process, with the tiny model and no logger."""
     monkeypatch.setattr(logging.getLogger("lmms_pl"), "handlers", [])
+    get_mode = Hydra.get_mode
+
+    def quick_mode(hydra, config_name, overrides):
+        """Hydra composes the whole config once more for this, which few options can set."""
+        may_set_it = config_name != "config" or re.search("experiment|mode=", " ".join(overrides))
+        return get_mode(hydra, config_name, overrides) if may_set_it else None
+
+    monkeypatch.setattr(Hydra, "get_mode", quick_mode)
 
     def run(*arguments, default_model=True):
         folder = tmp_path / f"run{len(list(tmp_path.glob('run*')))}"

@@ -37,6 +37,7 @@ def rows(html, kind):
     return [{cell.get("data-column"): cell.text_content() for cell in row} for row in found]
 
 
+@pytest.mark.slow
 def test_the_papers_fourteen_models_with_one_broken(lmms, tmp_path, monkeypatch):
     experiment = OmegaConf.load(config_folder() / "experiment/paper-layers.yaml")
     models = experiment.hydra.sweeper.params.model.split(",")
@@ -88,6 +89,7 @@ class Failing:
 
 
 @pytest.mark.worker
+@pytest.mark.slow
 def test_a_sweep_outlives_running_out_of_memory_and_frees_it(lmms):
     task = "task=fetch", f"task._target_={__name__}.Failing"
     outcome = lmms(*task, "task.sources=well,killed,fine,full,good", "--multirun")

@@ -108,6 +108,7 @@ def test_a_users_trainer_gives_equal_sums_in_one_process_in_two_and_on_two_nodes
 
 
 @pytest.mark.worker
+@pytest.mark.slow
 def test_a_sweep_on_two_devices_logs_its_progress(lmms, one_process):
     outcome = lmms("--multirun", *ONE_PASS, "task=wsd,usm", "trainer.devices=2", "logger=wandb")
     wandb.teardown()
@@ -127,6 +128,7 @@ def test_two_devices_give_the_vectors_of_one(tiny_bert, inventory, tmp_path):
     assert two.encoder.subwords == one.encoder.subwords > 0
 
 
+@pytest.mark.slow
 def test_a_sweep_through_submitit(lmms, one_process):
     outcome = lmms("--multirun", *ONE_PASS, "hydra/launcher=submitit_local", "level=auto,mistyped")
     assert_same(outcome.jobs[0], one_process)
@@ -148,6 +150,7 @@ class Failing(Callback):
 FAILING = f"+callbacks.failing._target_={__name__}.Failing"
 
 
+@pytest.mark.slow
 def test_one_ranks_failure_ends_the_job(lmms):
     outcome = lmms(*ONE_PASS, "trainer.devices=2", FAILING, "+callbacks.failing.how=raises")
     assert "Error: MemoryError: none left" in outcome.err
@@ -166,6 +169,7 @@ def command(*options):
     ]
 
 
+@pytest.mark.slow
 def test_a_sweep_on_two_nodes_outlives_a_failure_on_either(one_process, tiny_bert, tmp_path):
     """Only the first node has the second model, in its Hugging Face cache."""
     repository = tmp_path / "hub/models--only--here"
@@ -187,6 +191,7 @@ def test_a_sweep_on_two_nodes_outlives_a_failure_on_either(one_process, tiny_ber
     assert (first.status, second.status, second.out, second.folder.exists()) == (1, 0, "", False)
 
 
+@pytest.mark.slow
 def test_two_nodes_under_slurm(one_process, tiny_bert, tmp_path):
     shared = {"SLURM_NTASKS": "2", "SLURM_STEP_NUM_TASKS": "2", "SLURM_NTASKS_PER_NODE": "1"}
     shared |= {"SLURM_LOCALID": "0", "SLURM_JOB_NAME": "job", "SLURM_NODELIST": "127.0.0.1"}

@@ -107,6 +107,7 @@ def test_the_gloss_pass_resumes(lmms, tmp_path, monkeypatch, task):
     assert re.search(r"Resuming \d+ glosses: 3 of", lmms(*options).err)
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_table(tiny_bert, tmp_path):
     """Every third kill is of two processes, and the run then resumes in one."""
 

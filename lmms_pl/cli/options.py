@@ -99,9 +99,9 @@ def _check_lessons(config: DictConfig) -> None:
     if given := [option for option in ("terms", "corrections") if config[option] is not None]:
         raise ConfigError(f"This task takes no {given[0]}=. Only {only} do.")
     if config.table is not None and "pipeline" in config.task:
-        from lmms_pl.senses.stored import LESSONS  # slow to import
+        from lmms_pl.senses.stored import lessons_in  # slow to import
 
-        if any((folder_of(config.table) / name).exists() for name in LESSONS):
+        if lessons_in(folder_of(config.table)):
             raise ConfigError(
                 f"table={shown(config.table)} has terms and corrections, which only {only} use. "
                 "Name the table that it was saved from."

@@ -53,7 +53,7 @@ def entry_in(row: Record, label: str) -> OwnSynset:
     spelled = ("_".join(normal_word(lemma).replace("_", " ").split()) for lemma in listed)
     lemmas = list({lemma.lower(): lemma for lemma in spelled if lemma}.values())
     if not lemmas:
-        raise row.error("lemmas is empty")
+        raise row.error(f"{'term' if 'term' in row.fields else 'lemmas'} is empty")
     definition = " ".join(row.text("definition").split())
     return OwnSynset(label, lemmas, definition, row.words("parent"), pos_in(row))
 
@@ -66,12 +66,19 @@ def _listed(cell: str) -> list[str]:
     >>> _listed('["ready, steady, go"]')
     ['ready, steady, go']
     """
-    if re.match(r'\s*\[\s*"', cell):
-        with suppress(ValueError):
-            return [str(lemma) for lemma in json.loads(cell)]
+    if listed := json_list(cell):
+        return listed
     parts = (part.strip() for part in re.split(r"[;|\n]", cell))
     lemmas = ([part] if _FIRM.fullmatch(part) else _LEMMA.findall(part) for part in parts)
     return [lemma.strip() for own in lemmas for lemma in own]
+
+
+def json_list(cell: str) -> list[str]:
+    """The items of a cell that is a JSON list of texts, or else none."""
+    if re.match(r'\s*\[\s*"', cell):
+        with suppress(ValueError):
+            return [str(item) for item in json.loads(cell)]
+    return []
 
 
 def pos_in(row: Record) -> str | None:

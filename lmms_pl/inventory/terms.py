@@ -1,7 +1,7 @@
 """The user's terms, which stand on top of an inventory and compete with its senses."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lmms_pl.errors import DataError
-from lmms_pl.inventory.glossary import entry_in
+from lmms_pl.inventory.glossary import entry_in, json_list
 from lmms_pl.inventory.inventory import ANY_POS, NO_LEXNAME, Inventory
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, is_wordnet_label, normal_key
 from lmms_pl.inventory.own import OwnSynset
@@ -39,12 +39,19 @@ class Term(NamedTuple):
 def read_terms(files: Iterable[Path], inventory: Inventory) -> list[Term]:
     """The terms of CSV or JSON Lines files. A later file may repeat a term, if it is the same."""
     terms: dict[str, Term] = {}
-    for file in files:
-        for term in _terms_in(existing_file(file), inventory):
-            first = terms.setdefault(label := term.entry.label, term)
-            if first.fields() != term.fields():
-                where = f"{first.row.source}, line {first.row.line}"
-                raise term.row.error(f"the term {label!r} differs from the one in {where}")
+    firsts: dict[object, Term] = {}  # of each label, and of each meaning
+    for file in map(existing_file, files):
+        for row in records(text_lines(file), file, ("definition",)):
+            term = _term(row, inventory)
+            label, meaning = (
+                term.entry.label,
+                (frozenset(term.entry.lemmas), term.entry.definition.casefold()),
+            )
+            if first := firsts.get(label) or firsts.get(meaning):
+                _check_repeat(term, first)
+            elif len(terms) == MOST_TERMS:
+                raise row.error(f"there may be {MOST_TERMS:,} terms at most")
+            terms[label] = firsts[label] = firsts[meaning] = term
     for term in terms.values():
         _check_parents(term, terms, inventory)
     return list(terms.values())
@@ -80,37 +87,37 @@ def with_terms(inventory: Inventory, terms: Sequence[Term]) -> Inventory:
     )
 
 
-def _terms_in(file: Path, inventory: Inventory) -> Iterator[Term]:
-    lines: dict[object, int] = {}  # of each label, and of each meaning
-    for count, row in enumerate(records(text_lines(file), file, ("definition",)), 1):
-        if count > MOST_TERMS:
-            raise row.error(f"a file may have {MOST_TERMS:,} terms at most")
-        entry = _entry(row)
-        meaning = frozenset(entry.lemmas), entry.definition.casefold()
-        if first := lines.get(entry.label) or lines.get(meaning):
-            advice = "" if "sense" in row.fields else ". To have both, name them in a column sense"
-            raise row.error(f"the term {entry.label!r} is on line {first} too{advice}")
-        lines[entry.label] = lines[meaning] = row.line
-        if _synset(entry.label, inventory) is not None or is_wordnet_label(entry.label):
-            raise row.error(f"{entry.label!r} is taken by {inventory.name}. Give it another name")
-        cells = row.words("examples") + row.words("example")
-        examples = (part.strip() for cell in cells for part in _parted(cell, row))
-        yield Term(entry, list(filter(None, examples)), row)
-
-
-def _entry(row: Record) -> OwnSynset:
-    """A glossary's row, where `lemmas` may be headed `term`, and stands in for `sense`."""
-    words = next((row.fields[n] for n in ("lemmas", "term") if n in row.fields), None)
-    if words is None:
+def _term(row: Record, inventory: Inventory) -> Term:
+    """A glossary's row, where `term` may stand for `lemmas`, and the first of those for `sense`."""
+    if not {"lemmas", "term"} & set(row.fields):
         raise row.error(f"there is no 'term' or 'lemmas', only {', '.join(row.fields)[:200]}")
     row.word("definition")
-    entry = entry_in(row._replace(fields=row.fields | {"lemmas": words}), row.text("sense").strip())
-    return entry._replace(label=entry.label or entry.lemmas[0].replace("_", " "))
+    if "lemmas" not in row.fields:  # here a comma is part of the term
+        row = row._replace(fields=row.fields | {"lemmas": _items(row, "term", r"[;|\n]")})
+    entry = entry_in(row, row.text("sense").strip())
+    entry = entry._replace(label=entry.label or entry.lemmas[0].replace("_", " "))
+    if _synset(entry.label, inventory) is not None or is_wordnet_label(entry.label):
+        raise row.error(f"{entry.label!r} is taken by {inventory.name}. Give it another name")
+    examples = [text for name in ("examples", "example") for text in _items(row, name, r"[|\n]")]
+    return Term(entry, examples, row)
 
 
-def _parted(cell: str, row: Record) -> list[str]:
-    """The examples in one cell. Those of a JSON list are parted already."""
-    return [cell] if isinstance(row.fields.get("examples"), list) else re.split(r"[|\n]", cell)
+def _items(row: Record, name: str, separator: str) -> list[str]:
+    """Those of a JSON list, even one in a cell of CSV, or else the parts of a text."""
+    if not isinstance(cell := row.fields.get(name), str):
+        return row.words(name)
+    items = json_list(cell) or re.split(separator, cell)
+    return [item.strip() for item in items if item.strip()]
+
+
+def _check_repeat(term: Term, first: Term) -> None:
+    row, label = term.row, term.entry.label
+    if first.row.source == row.source:
+        advice = "" if "sense" in row.fields else ". To have both, name them in a column sense"
+        raise row.error(f"the term {label!r} is on line {first.row.line} too{advice}")
+    if first.fields() != term.fields():
+        where = f"{first.row.source}, line {first.row.line}"
+        raise row.error(f"the term {label!r} is in {where} too, and differs. Edit it there")
 
 
 def _synset(name: str, inventory: Inventory) -> int | None:

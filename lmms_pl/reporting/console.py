@@ -9,6 +9,8 @@ from lmms_pl.reporting.result import Cell, Result, Table
 
 def show(result: Result) -> None:
     console = Console(stderr=result.aside, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:  # a file or a pipe has no edge at which to break a table's cells
+        console.width = max(console.width, 160)
     for table in result.tables.values():
         if not table.long:
             console.print(f"\n{table.title}", style="bold", soft_wrap=True)

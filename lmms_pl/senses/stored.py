@@ -138,6 +138,11 @@ def stored_examples(folder: Path, inventory: Inventory) -> list[list[str]]:
     return examples
 
 
+def lessons_in(folder: Path) -> dict[str, bytes]:
+    """The contents of those of `LESSONS` that a folder has."""
+    return {name: (folder / name).read_bytes() for name in LESSONS if (folder / name).is_file()}
+
+
 def files_of(folder: Path) -> tuple[str, ...]:
     """The files that a table must have, by the format that its `table.json` states."""
     return FILES[_manifest(folder)["format"]]

@@ -72,7 +72,7 @@ class Finder:
         if end == start + 1:
             return self._word_senses(tokens, start)
         senses = self._expressions.at(tokens, start).get(end, ())
-        return dict.fromkeys(self._as_spelled(tokens[start:end], senses), 0.0)
+        return dict.fromkeys(self.as_spelled(tokens[start:end], senses), 0.0)
 
     def _word_senses(self, tokens: Sequence[Token], place: int) -> dict[int, float]:
         readings = self.language.readings(tokens, place, self.inventory, self.penalties)
@@ -80,7 +80,7 @@ class Finder:
         for lemma, pos, penalty in sorted(readings, key=lambda reading: reading.penalty):
             for sense in self.inventory.candidates(lemma, pos):
                 senses.setdefault(sense, penalty + self._for_capitals([tokens[place]], sense))
-        return {sense: senses[sense] for sense in self._as_spelled([tokens[place]], senses)}
+        return {sense: senses[sense] for sense in self.as_spelled([tokens[place]], senses)}
 
     def _lookalike(self, tokens: Sequence[Token], place: int) -> Mention:
         """`Jenkins` may be a person, and `IT` a pronoun, but either may be a term."""
@@ -91,7 +91,7 @@ class Finder:
             senses = {} if written.islower() else senses
         return Mention(place, place + 1, senses, place, lookalike=True)
 
-    def _as_spelled(self, words: Sequence[Token], senses: Collection[int]) -> list[int]:
+    def as_spelled(self, words: Sequence[Token], senses: Collection[int]) -> list[int]:
         """The senses, less the terms whose capitals the words lack.
 
         A word that is all in lower case may still be such a term, if it can be nothing else.
@@ -111,7 +111,7 @@ class Finder:
     def _expressions_at(self, tokens: Sequence[Token], start: int) -> Iterator[Mention]:
         """A user's own terms, and words with hyphens, need no more evidence than their spelling."""
         for end, found in self._expressions.at(tokens, start).items():
-            senses = self._as_spelled(words := tokens[start:end], found)
+            senses = self.as_spelled(words := tokens[start:end], found)
             mention = Mention(start, end, {s: self._for_capitals(words, s) for s in senses}, start)
             own = not self.inventory.linked_to_wordnet or all(s in self.terms for s in senses)
             if own or hyphenated(words):
@@ -144,7 +144,8 @@ class Finder:
         kept = {
             sense: penalty for sense, penalty in mention.senses.items() if sense in self._senses
         }
-        return mention._replace(senses=kept)
+        ruled_out = mention.corrected and all(penalty == _RULED_OUT for penalty in kept.values())
+        return mention._replace(senses={} if ruled_out else kept)
 
     @cached_property
     def _senses(self) -> set[int] | None:

@@ -15,6 +15,9 @@ class Pin(NamedTuple):
     end: int
     sense: int
 
+    def overlaps(self, other: "Pin") -> bool:
+        return self.start < other.end and other.start < self.end
+
 
 class Pins:
     """A sentence is known by its letters and marks, whatever its spaces, capitals and tokens."""
@@ -24,26 +27,19 @@ class Pins:
 
     def add(self, tokens: Sequence[Token], pin: Pin) -> None:
         """It replaces any that it overlaps."""
-        sentence, bounds = _spelled(tokens)
-        start, end = bounds[pin.start], bounds[pin.end]
-        earlier = self._by_sentence.get(sentence, ())
-        apart = [other for other in earlier if other.end <= start or end <= other.start]
-        self._by_sentence[sentence] = [*apart, Pin(start, end, pin.sense)]
+        sentence, bounds = spelled(tokens)
+        new = Pin(bounds[pin.start], bounds[pin.end], pin.sense)
+        apart = [other for other in self._by_sentence.get(sentence, ()) if not other.overlaps(new)]
+        self._by_sentence[sentence] = [*apart, new]
 
     def of(self, tokens: Sequence[Token]) -> Iterator[Pin]:
         if self._by_sentence:
-            sentence, bounds = _spelled(tokens)
+            sentence, bounds = spelled(tokens)
             for start, end, sense in self._by_sentence.get(sentence, ()):
                 yield Pin(bisect_right(bounds, start) - 1, bisect_left(bounds, end), sense)
 
 
-def place_of(tokens: Sequence[Token], start: int, end: int) -> tuple[str, int, int]:
-    """What tells the tokens `start` to `end` of this sentence from any others."""
-    sentence, bounds = _spelled(tokens)
-    return sentence, bounds[start], bounds[end]
-
-
-def _spelled(tokens: Sequence[Token]) -> tuple[str, list[int]]:
+def spelled(tokens: Sequence[Token]) -> tuple[str, list[int]]:
     """The tokens run together, and where in that each begins, and the last one ends."""
     words = ["".join(token.text.casefold().split()) for token in tokens]
     return "".join(words), [0, *accumulate(map(len, words))]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from lmms_pl.errors import ConfigError
-from lmms_pl.senses.stored import CONTENTS, CORRECTIONS, LESSONS, TERMS
+from lmms_pl.senses.stored import CONTENTS, CORRECTIONS, TERMS, lessons_in
 from lmms_pl.storage.files import staged, write_text
 from lmms_pl.storage.outputs import check_output
 from lmms_pl.tagging.annotator import SenseSource
@@ -19,7 +19,7 @@ class Saver:
     def __init__(self, teacher: Teacher) -> None:
         self._teacher, source = teacher, teacher.annotator.source
         # The lessons in each folder, as they were when they were read or written.
-        self._seen = {source.folder.resolve(): _lessons_in(source.folder)} if source.folder else {}
+        self._seen = {source.folder.resolve(): teacher.lessons_read} if source.folder else {}
 
     def save(self, folder: Path) -> None:
         folder, annotator = folder.resolve(), self._teacher.annotator
@@ -35,10 +35,10 @@ class Saver:
             with staged(folder, private=True) as draft:
                 _copy_table(annotator.source, draft)
                 _write(lessons, draft)
-        self._seen[folder] = _lessons_in(folder)
+        self._seen[folder] = lessons_in(folder)
 
     def _check_replaceable(self, folder: Path) -> None:
-        if not (found := _lessons_in(folder)):
+        if not (found := lessons_in(folder)):
             raise ConfigError(f"{folder} is not empty, nor a saved tagger. Name a new folder.")
         if folder not in self._seen:
             raise ConfigError(
@@ -52,12 +52,9 @@ class Saver:
             )
 
 
-def _lessons_in(folder: Path) -> dict[str, bytes]:
-    return {name: (folder / name).read_bytes() for name in LESSONS if (folder / name).is_file()}
-
-
 def _lines(rows: Iterable[Mapping[str, object]]) -> str:
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    return text.encode(errors="backslashreplace").decode()  # half an emoji stays, as JSON's escape
 
 
 def _write(lessons: Mapping[str, str], folder: Path) -> None:

@@ -101,7 +101,9 @@ class SenseTagger:
             senses = finder.senses(*context)
         if not senses:
             own = inventory.candidates(lemma) if lemma else senses_of_word(finder, text[start:end])
-            senses = dict.fromkeys(own, 0.0)
+            senses = dict.fromkeys(
+                own if lemma else finder.as_spelled(tokens[first:last], own), 0.0
+            )
         senses = {sense: senses[sense] for sense in self._of_pos(senses, pos)}
         if not senses:
             return None

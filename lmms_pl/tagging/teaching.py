@@ -1,5 +1,6 @@
 """Teaching an annotator: the examples of its terms, and corrections."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -8,16 +9,17 @@ from torch import Tensor
 
 from lmms_pl.corpora.targets import locate
 from lmms_pl.errors import ConfigError
+from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.terms import read_terms
 from lmms_pl.languages.language import Token
-from lmms_pl.senses.stored import CORRECTIONS, TERMS
+from lmms_pl.senses.stored import CORRECTIONS, TERMS, lessons_in
 from lmms_pl.storage.files import existing_file
 from lmms_pl.storage.records import Record, records
 from lmms_pl.storage.text import text_lines
 from lmms_pl.tagging.annotator import Annotator, SenseSource
 from lmms_pl.tagging.finding import Finder
-from lmms_pl.tagging.pins import Pin, place_of
-from lmms_pl.tagging.spans import Context, context_in, context_of, senses_of_word
+from lmms_pl.tagging.pins import Pin, spelled
+from lmms_pl.tagging.spans import Context, context_in, senses_of_word
 
 _USES_AT_ONCE = 256
 
@@ -36,8 +38,16 @@ class _Use(NamedTuple):
     sense: int
 
 
-# A correction, the sentences of its text, and what it teaches.
-_Lesson = tuple[Correction, Sequence[Sequence[Token]], _Use]
+class _Lesson(NamedTuple):
+    correction: Correction
+    use: _Use
+    sentences: Sequence[Sequence[Token]]  # of the text that was given
+
+
+class _Learned(NamedTuple):
+    correction: Correction
+    place: Pin  # in the characters that `spelled` gives
+    query: Tensor
 
 
 class Teacher:
@@ -54,15 +64,15 @@ class Teacher:
         lemmas: Collection[str] | None = None,
         min_confidence: float = 0,
     ) -> None:
-        read = read_terms(_files(source, TERMS, terms), source.inventory)
+        self.lessons_read = lessons_in(source.folder) if source.folder else {}
+        read = read_terms(self._files(source, TERMS, terms), source.inventory)
         self.annotator = Annotator(source, lemmas, min_confidence, read)
         self._finder = self.annotator.finder
-        # By their places: each correction, with the sense and the vector that it has taught.
-        self._learned: dict[object, tuple[Correction, int, Tensor]] = {}
+        self._learned: dict[str, list[_Learned]] = {}  # by sentence
 
         examples = list(self._examples())
-        rows = (row for file in _files(source, CORRECTIONS, corrections) for row in _rows(file))
-        self._take(list(self._checked(list(rows))))
+        files = self._files(source, CORRECTIONS, corrections)
+        self._take(list(self._checked([row for file in files for row in _rows(file)])))
         for use, query in zip(examples, self._queries(examples), strict=True):
             self.annotator.scorer.add_use(use.sense, query)
         if read:
@@ -70,41 +80,42 @@ class Teacher:
 
     @property
     def corrections(self) -> list[Correction]:
-        return [correction for correction, _, _ in self._learned.values()]
+        return [own.correction for learned in self._learned.values() for own in learned]
 
     def learn(self, text: str, start: int, end: int, sense: str) -> None:
-        """Of a longer text, it keeps only the span's own sentence."""
-        tokens, first, last = context = context_of(self._finder, text, start, end)
-        start, end, offset = tokens[first].start, tokens[last - 1].end, tokens[0].start
-        use = _Use(context, self._sense(context, text[start:end], sense))
-        sentence, label = text[offset : tokens[-1].end], self.annotator.inventory.label(use.sense)
-        correction = Correction(sentence, text[start:end], start - offset, label)
-        if sentence == text:
-            self._take([(correction, [context.tokens], use)])
-        else:  # as it will be read when it is loaded
-            self.relearn([correction])
+        (sentences,) = _parsed(self._finder, [text])
+        self._take([self._lesson(text, sentences, start, end, sense)])
 
     def relearn(self, corrections: Iterable[Correction]) -> None:
         fields = (own._asdict() | {"start": str(own.start)} for own in corrections)
         rows = [Record("The corrections", line, own) for line, own in enumerate(fields, 1)]
         self._take(list(self._checked(rows)))
 
+    def _files(self, source: SenseSource, saved: str, given: Path | str | None) -> list[Path]:
+        """The source's own file of this name, unless it is blank, and then the given one."""
+        has_own = source.folder and self.lessons_read.get(saved, b"").strip()
+        files = [source.folder / saved] if source.folder and has_own else []
+        return files if given is None else [*files, existing_file(given)]
+
     def _checked(self, rows: Sequence[Record]) -> Iterator[_Lesson]:
-        inventory, texts = self.annotator.inventory, [row.text("text") for row in rows]
+        texts = [row.text("text") for row in rows]
         for row, text, sentences in zip(rows, texts, _parsed(self._finder, texts), strict=True):
-            (start, end), *others = locate(row, inventory).offsets
-            if others:
-                raise row.error(
-                    f"{row.word('target')[:40]!r} is in the text more than once. "
-                    "Give its offset in a column named start"
-                )
+            start, end = _target_in(row, self.annotator.inventory)
             try:
-                context = context_in(sentences, start, end)
-                sense = self._sense(context, text[start:end], row.word("sense"))
+                yield self._lesson(text, sentences, start, end, row.word("sense"))
             except ConfigError as error:
                 raise row.error(str(error).removesuffix(".")) from None
-            correction = Correction(text, text[start:end], start, inventory.label(sense))
-            yield correction, sentences, _Use(context, sense)
+
+    def _lesson(
+        self, text: str, sentences: Sequence[Sequence[Token]], start: int, end: int, name: str
+    ) -> _Lesson:
+        """Its correction has only the span's own sentence, and whole tokens as its target."""
+        tokens, first, last = context = context_in(sentences, start, end)
+        start, end, offset = tokens[first].start, tokens[last - 1].end, tokens[0].start
+        sense = self._sense(context, text[start:end], name)
+        sentence, label = text[offset : tokens[-1].end], self.annotator.inventory.label(sense)
+        correction = Correction(sentence, text[start:end], start - offset, label)
+        return _Lesson(correction, _Use(context, sense), sentences)
 
     def _sense(self, context: Context, word: str, name: str) -> int:
         """The word's own sense in the synset that a name stands for."""
@@ -118,13 +129,19 @@ class Teacher:
         return next((sense for sense in alike if sense in named), alike[0])
 
     def _take(self, lessons: Sequence[_Lesson]) -> None:
-        """A correction of a word that has one already replaces it."""
-        queries = list(self._queries([use for _, _, use in lessons]))
-        for (correction, sentences, use), query in zip(lessons, queries, strict=True):
+        """A correction replaces any that it overlaps."""
+        queries = list(self._queries([lesson.use for lesson in lessons]))
+        for (correction, use, sentences), query in zip(lessons, queries, strict=True):
             scorer, (tokens, first, last) = self.annotator.scorer, use.context
-            if earlier := self._learned.pop(place := place_of(tokens, first, last), None):
-                scorer.remove_use(*earlier[1:])
-            self._learned[place] = correction, use.sense, query
+            sentence, bounds = spelled(tokens)
+            place, earlier = (
+                Pin(bounds[first], bounds[last], use.sense),
+                self._learned.get(sentence, []),
+            )
+            for replaced in (own for own in earlier if own.place.overlaps(place)):
+                scorer.remove_use(replaced.place.sense, replaced.query)
+            kept = [own for own in earlier if not own.place.overlaps(place)]
+            self._learned[sentence] = [*kept, _Learned(correction, place, query)]
             scorer.add_use(use.sense, query)
             self._finder.pins.add(tokens, Pin(first, last, use.sense))
             # What is parsed as several sentences here may be one within a document.
@@ -156,11 +173,17 @@ class Teacher:
             yield from self.annotator.scorer.queries(self.annotator.states(found))
 
 
-def _files(source: SenseSource, saved: str, given: Path | str | None) -> list[Path]:
-    """The source's own file of this name, unless it is blank, and then the given one."""
-    own = [source.folder / saved] if source.folder else []
-    files = [file for file in own if file.is_file() and file.read_bytes().strip()]
-    return files if given is None else [*files, existing_file(given)]
+def _target_in(row: Record, inventory: Inventory) -> tuple[int, int]:
+    """The offsets of a row's target. With `start`, it may be part of a word, as `km` of `10km`."""
+    target, start = row.word("target"), row.text("start").strip()
+    if re.fullmatch("[0-9]{1,12}", start) and row.text("text").startswith(target, int(start)):
+        return int(start), int(start) + len(target)
+    found, *others = locate(row, inventory).offsets
+    if others:
+        raise row.error(
+            f"{target[:40]!r} is in the text more than once. Give its offset in a column, start"
+        )
+    return found
 
 
 def _rows(file: Path) -> Iterator[Record]:

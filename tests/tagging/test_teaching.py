@@ -67,6 +67,7 @@ def test_a_term_stands_beside_the_inventorys_senses(table, terms):
 def test_capitals_count(table, terms):
     tagger = SenseTagger(table, terms=terms)
     assert keys(tagger, "We read the SAM with Sam.") == {"SAM": "SAM"}
+    assert tagger.disambiguate("We met Sam.", "Sam") is None
     assert keys(tagger, "We restarted Jenkins.") == {"Jenkins": "build-server"}
     only = write(terms, "term,definition\nBank,a firm\n")
     tagger = SenseTagger(table, terms=only)
@@ -224,3 +225,40 @@ def test_the_command_line_and_spacy_take_the_files(lmms, table, terms, tmp_path)
 def test_a_bad_row_is_named_by_its_line(option, content, message, tiny_bert, tmp_path):
     with pytest.raises(DataError, match=message):
         SenseTagger(tiny_bert, **{option: write(tmp_path / "file.csv", content)})
+
+
+def test_whatever_was_learned_opens_again_with_no_more_than_its_sentences(table, tmp_path):
+    terms = write(tmp_path / "t.csv", "term,definition\nkm,a length\ndog,a pawl\n")
+    fixes = write(
+        tmp_path / "c.csv", f"text,target,sense\nA secret. {TEXT},hot dogs,hot_dog.n.01\n"
+    )
+    tagger = SenseTagger(table, terms=terms, corrections=fixes)
+    tagger.learn("We ran 10km to it \ud83d", (9, 11), "km")
+    tagger.save(saved := tmp_path / "saved")
+    assert "secret" not in (saved / "corrections.jsonl").read_text()
+
+    again = SenseTagger(saved)
+    again.learn(TEXT, "dogs", "dog")
+    again.save(saved)
+    rows = map(json.loads, (saved / "corrections.jsonl").read_text().splitlines())
+    assert [row["target"] for row in rows] == ["dogs", "km"]
+    with pytest.raises(DataError, match=r"line 2: the term 'b' is in .*terms.jsonl, line 1 too"):
+        SenseTagger(saved, terms=write(terms, "sense,term,definition\nb,km,a length\n"))
+
+
+def test_a_term_keeps_its_comma_and_a_cell_may_hold_a_list(table, terms):
+    row = '"profit, net; gain",a sum,"[""A gain | no loss."", ""Two gains.""]"'
+    tagger = SenseTagger(table, terms=write(terms, f"term,definition,examples\n{row}\n"))
+    (gain,) = tagger.senses("gain")
+    assert (gain.key, gain.examples) == ("profit, net", ("A gain | no loss.", "Two gains."))
+    assert tagger.senses("net") == []
+
+
+def test_a_filter_never_brings_back_what_a_correction_ruled_out(lmms, table, tmp_path):
+    terms = write(tmp_path / "t.csv", "term,definition\nmice,a program\n")
+    fixes = write(tmp_path / "c.csv", f"text,target,sense\n{TEXT},mice,mice\n")
+    options = f"table={table}", f"terms={terms}", f"corrections={fixes}", "task.lemmas=[mouse,bank]"
+    ran = lmms(
+        "task=tag", f"input={write(tmp_path / 'a.txt', TEXT)}", "task.format=jsonl", *options
+    )
+    assert [word["text"] for word in json.loads(ran.out)["words"]] == ["bank"]

@@ -41,7 +41,8 @@ def fit_fitness(
 ) -> tuple[float, ...] | None:
     """Weights that tell each word as it is from the same word with its gold senses hidden.
 
-    There are as many words of each kind, so the regression's logit is a likelihood ratio.
+    The two kinds count the same, both where the best sense is annotated and where it is not. So
+    the logit is a likelihood ratio of the score alone, and holds nothing against a rare sense.
 
     Args:
         senses: `[words, candidates]`, as the others are.
@@ -52,6 +53,8 @@ def fit_fitness(
         return None
     best, places = torch.cat([scores[usable], hidden[usable]]).max(dim=1)
     chosen = senses[usable].repeat(2, 1).gather(1, places[:, None])[:, 0]
+    clues, kept = table.fitness_clues(chosen.tolist(), best), torch.arange(2 * count) < count
+    groups = 2 * clues[:, -1].long() + kept
     regression = LogisticRegression(C=100, fit_intercept=False, max_iter=1000)
-    regression.fit(table.fitness_clues(chosen.tolist(), best).double(), [1] * count + [0] * count)
+    regression.fit(clues.double(), kept, (count / groups.bincount()[groups]).numpy())
     return tuple(regression.coef_[0].tolist())

@@ -16,7 +16,7 @@ from lmms_pl.senses.reduction import singular_axes
 from lmms_pl.senses.table import BLOCK_ROWS, Affine, SenseTable
 
 # The dimensions for each byte, in the fine tier and in the coarse one.
-SPANS = (6, 16)
+SPANS = (6, 18)
 
 _SAMPLE_ROWS = 32_768  # from which a codebook is learned
 _GOLDEN_RATIO = (1 + 5**0.5) / 2

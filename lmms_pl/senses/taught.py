@@ -18,7 +18,7 @@ from lmms_pl.senses.table import SenseTable, as_table
 class Teaching:
     """Chosen on development data, which `benchmarks.terms` and `benchmarks.corrections` score."""
 
-    term_prior: float = 0.0  # in logits
+    term_prior: float = 1.7  # in logits
     parent_share: float = 0.2  # of a term's vector
     own_share: float = 0.5  # the most that a sense's uses have of its vector
     half_share: float = 2.0  # with so many uses, they have half of that
@@ -78,7 +78,8 @@ class Taught(Scorer):
         return self.terms if self.terms and are_terms else self.table_of(senses)
 
     def scores(self, states: Tensor, candidates: Candidates) -> Tensor:
-        stand_ins = [[s if s < self._first_term else 0 for s in own] for own in candidates]
+        filler = int(self.table_of([]).ids[0])  # any sense will do, as its score is replaced
+        stand_ins = [[s if s < self._first_term else filler for s in own] for own in candidates]
         table = self.table_of(s for own in stand_ins for s in own)
         scores, queries = table.scores(states, stand_ins), self.queries(states)
         for word, own in enumerate(candidates):

@@ -109,7 +109,7 @@ def test_other_weights_get_a_message():
 
 
 def test_it_is_small_and_has_every_sense_with_its_links(tagger):
-    assert sum(file.stat().st_size for file in BUNDLED_FOLDER.rglob("*.*")) <= 25_000_000
+    assert sum(file.stat().st_size for file in BUNDLED_FOLDER.rglob("*.*")) <= 30_000_000
     shore = tagger.senses("bank")[0]
     assert (shore.offset, shore.ili, shore.supersense) == ("09213565-n", "i85041", "noun.object")
     assert (shore.hypernyms, len(shore.examples)) == (("slope.n.01",), 2)

@@ -26,6 +26,11 @@ def ranked(
     return list(annotator.rank_states(scorer, states_of(words), mentions))
 
 
+def accuracy(found: Sequence[Ranking], words: Sequence[Annotated], least: float) -> float:
+    pairs = zip(found, words, strict=True)
+    return fmean(100 * (r.senses[0] in word.gold) for r, word in pairs if r.confidences[0] >= least)
+
+
 def main() -> None:
     pipeline = bundled()
     annotator, table = Annotator(pipeline), as_table(pipeline.scorer_for_text())
@@ -39,6 +44,9 @@ def main() -> None:
             found = ranked(annotator, scorer, words, hide)
             sure = (fmean(100 * (own.confidences[0] >= x) for own in found) for x in _CONFIDENT)
             print(name, "hidden" if hide else "kept", *(f"{x:.1f}" for x in sure), sep="\t")
+            if not hide:
+                right = (f"{accuracy(found, words, least):.1f}" for least in _CONFIDENT)
+                print(name, "of those, right", *right, sep="\t")
             fits += [sum(own.confidences) for own in found]
     area = roc_auc_score([True] * len(words) + [False] * len(words), fits)
     print(f"none_fits tells the two apart with an area under the ROC curve of {area:.3f}.")

@@ -115,7 +115,7 @@ def test_it_is_small_and_has_every_sense_with_its_links(tagger):
     assert (shore.hypernyms, len(shore.examples)) == (("slope.n.01",), 2)
     assert tagger.vector("i85041") == pytest.approx(tagger.vector("09213565-n"))
     assert "riverbank" in [near.lemma for near in tagger.neighbours(shore.key)]
-    assert tagger.neighbours("zymurgy.n.01")
+    assert tagger.neighbours("zymology.n.01")
 
 
 @pytest.mark.real_data

@@ -16,7 +16,7 @@ from lmms_pl.senses.table import SenseTable, as_table
 
 @dataclass(frozen=True)
 class Teaching:
-    """Chosen on development data, which `benchmarks.terms` and `benchmarks.corrections` score."""
+    """Only `term_prior` is tuned. `benchmarks.terms` and `benchmarks.corrections` score them."""
 
     term_prior: float = 1.7  # in logits
     parent_share: float = 0.2  # of a term's vector

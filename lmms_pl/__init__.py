@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from lmms_pl.errors import ConfigError, DataError, DownloadError, LmmsError
+from lmms_pl.garbage import collector_paused
 from lmms_pl.tagging.words import Candidate, Neighbour, Sense, Word
 
 # These are imported when they are first used, since they bring torch, which takes seconds.
@@ -73,4 +74,5 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"lmms_pl.{_HOMES[name]}"), name)
+        with collector_paused():
+            return getattr(import_module(f"lmms_pl.{_HOMES[name]}"), name)

@@ -17,6 +17,7 @@ from lmms_pl.encoding import hub
 from lmms_pl.encoding.names import HUB_IDS
 from lmms_pl.encoding.transformer_xl import TransformerXl
 from lmms_pl.errors import ConfigError, DataError, check_count, check_flag
+from lmms_pl.garbage import collector_paused
 from lmms_pl.storage.cache import digest_files
 from lmms_pl.storage.folders import user_path
 from lmms_pl.threads import one_at_a_time
@@ -99,7 +100,7 @@ class Model:
     @cached_property
     def config(self) -> Any:
         """The model's config. For an encoder-decoder with two, it is the encoder's."""
-        config = self._load(transformers.AutoConfig)
+        config = self._load("AutoConfig")
         config = getattr(config, "encoder", config)
         if not all(hasattr(config, size) for size in ("num_hidden_layers", "hidden_size")):
             raise ConfigError(f"The model {self.name} is not a Transformer of text alone.")
@@ -121,7 +122,7 @@ class Model:
 
     @cached_property
     def tokenizer(self) -> Any:
-        tokenizer = self._load(transformers.AutoTokenizer)
+        tokenizer = self._load("AutoTokenizer")
         # Where a tokenizer's files are missing, transformers makes one that knows no words.
         if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
             raise DataError(f"The model {self.name} has no tokenizer files.")
@@ -141,8 +142,8 @@ class Model:
     def load_weights(self, dtype: torch.dtype) -> torch.nn.Module:
         """Read its weights onto the CPU. Of an encoder-decoder, only the encoder is kept."""
         if self._is_transformer_xl():
-            return TransformerXl(self._load(transformers.AutoModel, dtype=torch.float32))
-        network, report = self._load(transformers.AutoModel, dtype=dtype, output_loading_info=True)
+            return TransformerXl(self._load("AutoModel", dtype=torch.float32))
+        network, report = self._load("AutoModel", dtype=dtype, output_loading_info=True)
         unused = "pooler"
         computed = " ".join(network._keys_to_ignore_on_save or ())  # such as Marian's sinusoids
         if network.main_input_name != "input_ids":
@@ -158,9 +159,13 @@ class Model:
             parameter.data = parameter.data.to(dtype)
         return cast(torch.nn.Module, network)
 
-    def _load(self, kind: Any, **options: object) -> Any:
+    @one_at_a_time()
+    @collector_paused()
+    def _load(self, class_name: str, **options: object) -> Any:
+        """`class_name` is one of transformers' classes, which takes seconds to import."""
+        kind = getattr(transformers, class_name)
         # In any other device's context, such as Lightning's, transformers would need `accelerate`.
-        with one_at_a_time(), self._explaining_errors(), _quiet_loading(), torch.device("cpu"):
+        with self._explaining_errors(), _quiet_loading(), torch.device("cpu"):
             return kind.from_pretrained(
                 self.folder, trust_remote_code=self.trust_remote_code, **options
             )

@@ -1,7 +1,6 @@
 """A sense inventory as flat arrays."""
 
 import json
-from collections import defaultdict
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import groupby
@@ -124,7 +123,7 @@ class Inventory:
 
     def candidates(self, lemma: str, pos: str | None = None) -> list[int]:
         """A word's senses in order, in one part of speech or in all."""
-        senses = self._senses_of_lemma.get(normal_lemma(lemma), [])
+        senses = self._senses_of_lemma.get(normal_lemma(lemma), ())
         parts, wanted = self._pos_of_sense, (pos, None)
         return [sense for sense in senses if not pos or parts[sense] in wanted]
 
@@ -139,10 +138,11 @@ class Inventory:
         return normal | {name: synset for synset, name in enumerate(self.synset_names)}
 
     @cached_property
-    def _senses_of_lemma(self) -> dict[str, list[int]]:
-        senses = defaultdict(list)
-        for sense, lemma in enumerate(self.lemmas):
-            senses[lemma.lower()].append(sense)
+    def _senses_of_lemma(self) -> dict[str, tuple[int, ...]]:
+        """Tuples of numbers cost the garbage collector nothing, as so many lists would."""
+        senses: dict[str, tuple[int, ...]] = {}
+        for sense, lemma in enumerate(map(str.lower, self.lemmas)):
+            senses[lemma] = (*senses.get(lemma, ()), sense)
         return senses
 
     def save(self, folder: Path, compressed: bool = False) -> None:

@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from lmms_pl.errors import DownloadError
+from lmms_pl.garbage import collector_paused
 from lmms_pl.inventory.keys import normal_word
 from lmms_pl.languages.batches import batches
 from lmms_pl.languages.language import Parsed, Token
@@ -22,6 +23,7 @@ _BATCH_CHARACTERS = 40_000
 
 @one_at_a_time()
 @cache
+@collector_paused()
 def load(name: str, whole_words: tuple[str, ...] = ()) -> "spacy.language.Language":
     """An installed pipeline, loaded once in a process. It will not split `whole_words`."""
     import spacy  # slow to import

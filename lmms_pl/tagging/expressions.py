@@ -1,9 +1,10 @@
 """Lemmas of several words, as a sentence has them: inflected, hyphenated, or with slots filled."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import filterfalse, pairwise
 
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.keys import unaccented
@@ -16,12 +17,11 @@ _PIECE = re.compile(r"[^\W_]+|[^\w\s.'-]")
 class Expressions:
     def __init__(self, inventory: Inventory, language: Language) -> None:
         self.inventory, self.language = inventory, language
-        self.lemmas: dict[str, list[str]] = defaultdict(list)
-        self.beginnings: set[str] = set()
-        for lemma in dict.fromkeys(map(str.lower, inventory.lemmas)):
-            if not lemma.isalnum() and len(pieces := _spelled(lemma).split()) > 1:
-                self.lemmas[" ".join(pieces)].append(lemma)
-                self.beginnings.update(accumulate(pieces[:-1], "{} {}".format))
+        self.lemmas: dict[str, tuple[str, ...]] = {}  # by their spellings
+        for lemma in dict.fromkeys(map(str.lower, filterfalse(str.isalnum, inventory.lemmas))):
+            if " " in (spelled := _spelled(lemma)):
+                self.lemmas[spelled] = (*self.lemmas.get(spelled, ()), lemma)
+        self._sorted = sorted(self.lemmas)
 
     def at(self, tokens: Sequence[Token], start: int) -> dict[int, list[int]]:
         """The senses of the expressions that start at a token, by where they end."""
@@ -41,7 +41,7 @@ class Expressions:
         begun = self._forms(tokens[start])
         for place in range(start + 1, len(tokens)):
             token = tokens[place]
-            if not (begun := [own for own in begun if own[0] in self.beginnings]):
+            if not (begun := [own for own in begun if self._begins_one(own[0])]):
                 break
             if token.text in ("-", "'") and token.start == tokens[place - 1].end:
                 continue
@@ -57,6 +57,10 @@ class Expressions:
             ended += [(f"{spelled} {base}", pos) for spelled, pos in slotted for base, _ in bases]
             yield from ((place + 1, spelled, pos) for spelled, pos in longer + ended)
             begun = longer
+
+    def _begins_one(self, spelled: str) -> bool:
+        place = bisect_left(self._sorted, beginning := f"{spelled} ")
+        return place < len(self._sorted) and self._sorted[place].startswith(beginning)
 
     def _forms(self, token: Token) -> list[tuple[str, str | None]]:
         """A word as written, and then each base form that it may have, with its part of speech."""

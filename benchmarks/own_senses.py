@@ -3,10 +3,12 @@
 python -m benchmarks.own_senses bert-base-uncased
 
 The glossary defines each sense by nothing but its Wikipedia title, such as `crane (bird)`.
+With `--development` it scores a sample of the training sets, which are skewed as the test sets are.
 """
 
 import argparse
 import csv
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,6 +26,7 @@ from lmms_pl.storage.sources import SOURCES
 from lmms_pl.tasks.wsd import Wsd
 
 COLUMNS = "text", "target", "sense", "start"
+DEVELOPMENT_SENTENCES = 2000
 
 
 def rows(corpus: CoarseWsd) -> Iterator[tuple[str, str, str, int]]:
@@ -42,14 +45,20 @@ def written(path: Path, columns: Sequence[str], body: Iterable[Sequence[object]]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="a name, a Hugging Face id, or a folder")
-    model = Model(parser.parse_args().model)
+    parser.add_argument("--development", action="store_true")
+    options = parser.parse_args()
+    model = Model(options.model)
     shots = list(rows(CoarseWsd(sorted(fetch(SOURCES["coarsewsd20-nshot"]).glob("set1/*_10")))))
     firsts = {row[2]: row for row in reversed(shots)}
     titles = [(s, word, s.partition("_")[2].replace("_", " ")) for _, word, s, _ in firsts.values()]
+    scored = list(rows(CoarseWsd(part="train" if options.development else "test")))
+    if options.development:
+        unseen = sorted(set(scored) - set(shots))
+        scored = random.Random(0).sample(unseen, DEVELOPMENT_SENTENCES)
 
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        test = written(folder / "test.csv", COLUMNS, rows(CoarseWsd(part="test")))
+        test = written(folder / "test.csv", COLUMNS, scored)
         balanced = written(folder / "ten.csv", COLUMNS, shots)
         one = OwnCorpus(written(folder / "one.csv", COLUMNS, firsts.values()))
         glossary = Glossary(written(folder / "g.csv", ("sense", "lemmas", "definition"), titles))

@@ -29,7 +29,7 @@ from lmms_pl.inventory.terms import Term, with_terms
 from lmms_pl.senses.definitions import LARGE_SAMPLE, sample_of
 from lmms_pl.senses.taught import Taught
 from lmms_pl.storage.records import Record
-from lmms_pl.tagging.defining import table_of_terms
+from lmms_pl.tagging.defining import Definer
 
 MOST_USES = 15  # of each kind, for each hidden sense; or `be` would decide
 EXAMPLES = (0, 1, 3)
@@ -84,6 +84,7 @@ def main() -> None:
     pipeline = bundled()
     text = masc(pipeline, development=True) if development else standard_set(pipeline, "ALL")
     base, table = pipeline.inventory, pipeline.scorer_for_text()
+    definer = Definer(table, pipeline.encoder)
     hidden = hidden_senses(annotated(pipeline, text), base)
     senses = range(len(base.keys), len(base.keys) + len(hidden))
     cases = dict(zip(senses, hidden, strict=True))
@@ -93,7 +94,7 @@ def main() -> None:
     for name, teaching in tried.items():
         for with_parent in (False, True):
             inventory = with_terms(base, [as_term(h.sense, base, with_parent) for h in hidden])
-            terms = table_of_terms(inventory, senses, table, pipeline.encoder, teaching)
+            terms = definer.table(inventory, senses, teaching)
             rows = [("a definition" + " and a parent" * with_parent, cases, 0, 0)]
             if not with_parent:
                 rows += [(f"{n} examples", frequent, n, max(EXAMPLES)) for n in EXAMPLES]

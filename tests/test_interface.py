@@ -25,10 +25,10 @@ def promised(kind):
     return {line.removeprefix(f"{kind} ") for line in PROMISED if line.startswith(f"{kind} ")}
 
 
-def untyped(function):
+def untyped(function, owner=""):
     signature = inspect.signature(function)
     parameters = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
-    return f"{function.__qualname__}{inspect.Signature(parameters)}"
+    return f"{owner}{function.__name__}{inspect.Signature(parameters)}"
 
 
 def python_names():
@@ -42,7 +42,7 @@ def python_names():
         elif name == "SenseTagger" or name in LIGHTNING:
             methods = inspect.getmembers(value, inspect.isfunction)
             public = LIGHTNING.get(name, "__init__|[^_].*")
-            yield from (untyped(method) for own, method in methods if re.fullmatch(public, own))
+            yield from (untyped(m, f"{name}.") for own, m in methods if re.fullmatch(public, own))
         elif not is_dataclass(value):
             yield name
 

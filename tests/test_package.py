@@ -11,8 +11,9 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 # Each may import those before it.
-ORDER = """errors garbage threads processes meter storage inventory corpora languages documents encoding
-    senses metrics tables lightning building tagging writing reporting tasks cli""".split()  # noqa: SIM905
+ORDER = """errors garbage threads processes meter storage inventory corpora languages documents
+    encoding senses metrics tables lightning building tagging writing serving reporting tasks
+    cli""".split()  # noqa: SIM905
 NARROWER = {"senses": ["errors", "storage", "inventory"], "metrics": []}
 NARROWER["reporting"] = ["errors", "storage", "metrics"]
 

@@ -64,7 +64,7 @@ def without(options: dict[str, Any], hidden: tuple[str, ...]) -> dict[str, Any]:
 
 def reads_text(overrides: list[str]) -> bool:
     """Whether the task is one of those that tag the user's text."""
-    return not {"task=tag", "task=vocabulary", "task=search"}.isdisjoint(overrides)
+    return not {"task=tag", "task=vocabulary", "task=search", "task=serve"}.isdisjoint(overrides)
 
 
 def option_of(override: str) -> str:

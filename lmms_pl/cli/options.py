@@ -51,11 +51,7 @@ def resolved(config: DictConfig, overrides: list[str], outputs: set[Path]) -> di
     if missing := sorted(key for key in OmegaConf.missing_keys(config) if "pipeline." not in key):
         raise ConfigError(f"Set {' and '.join(missing)}.")
     options = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
-    if (
-        config.task._target_.startswith("lmms_pl.tasks.tag.")
-        and config.table is not None
-        and "inventory" not in given
-    ):
+    if "terms" in config.task and config.table is not None and "inventory" not in given:
         options["task"]["pipeline"] = _table_alone(options)
     return options
 
@@ -95,7 +91,7 @@ def _check_lessons(config: DictConfig) -> None:
     """Only tagging heeds terms and corrections. No other task may pass over them in silence."""
     if "terms" in config.task:
         return
-    only = "task=tag, task=vocabulary and task=search"
+    only = "task=tag, task=vocabulary, task=search and task=serve"
     if given := [option for option in ("terms", "corrections") if config[option] is not None]:
         raise ConfigError(f"This task takes no {given[0]}=. Only {only} do.")
     if config.table is not None and "pipeline" in config.task:

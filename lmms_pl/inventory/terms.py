@@ -1,7 +1,7 @@
 """The user's terms, which stand on top of an inventory and compete with its senses."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -38,20 +38,25 @@ class Term(NamedTuple):
 
 def read_terms(files: Iterable[Path], inventory: Inventory) -> list[Term]:
     """The terms of CSV or JSON Lines files. A later file may repeat a term, if it is the same."""
+    return terms_in((row for file in files for row in term_rows(existing_file(file))), inventory)
+
+
+def term_rows(file: Path) -> Iterator[Record]:
+    return records(text_lines(file), file, ("definition",))
+
+
+def terms_in(rows: Iterable[Record], inventory: Inventory) -> list[Term]:
     terms: dict[str, Term] = {}
     firsts: dict[object, Term] = {}  # of each label, and of each meaning
-    for file in map(existing_file, files):
-        for row in records(text_lines(file), file, ("definition",)):
-            term = _term(row, inventory)
-            label, meaning = (
-                term.entry.label,
-                (frozenset(term.entry.lemmas), term.entry.definition.casefold()),
-            )
-            if first := firsts.get(label) or firsts.get(meaning):
-                _check_repeat(term, first)
-            elif len(terms) == MOST_TERMS:
-                raise row.error(f"there may be {MOST_TERMS:,} terms at most")
-            terms[label] = firsts[label] = firsts[meaning] = term
+    for row in rows:
+        term = _term(row, inventory)
+        label, lemmas, definition, *_ = term.entry
+        meaning = frozenset(lemmas), definition.casefold()
+        if first := firsts.get(label) or firsts.get(meaning):
+            _check_repeat(term, first)
+        elif len(terms) == MOST_TERMS:
+            raise row.error(f"there may be {MOST_TERMS:,} terms at most")
+        terms[label] = firsts[label] = firsts[meaning] = term
     for term in terms.values():
         _check_parents(term, terms, inventory)
     return list(terms.values())

@@ -1,6 +1,7 @@
 """Where configs, data and the cache live."""
 
 import os
+import re
 from pathlib import Path
 
 import platformdirs
@@ -29,6 +30,11 @@ def download_folder() -> Path:
     first, *_ = folders = data_folders()
     existing = next(folder for folder in (first, *first.parents) if folder.exists())
     return first if os.access(existing, os.W_OK) else folders[-1]
+
+
+def lessons_folder(inventory: str) -> Path:
+    """Where a server keeps its lessons. It is never in `LMMS_DATA`, which others may share."""
+    return platformdirs.user_data_path(APP) / "lessons" / re.sub(r"[^\w.]+", "-", inventory)
 
 
 def user_path(path: object) -> Path:

@@ -22,8 +22,8 @@ from lmms_pl.languages.choosing import language_of
 from lmms_pl.languages.language import Parsed, Token
 from lmms_pl.senses.scorer import USUAL_TEMPERATURE, Scorer
 from lmms_pl.senses.stored import StoredTable
-from lmms_pl.senses.taught import Taught
-from lmms_pl.tagging.defining import table_of_terms
+from lmms_pl.senses.taught import Taught, Teaching
+from lmms_pl.tagging.defining import Definer
 from lmms_pl.tagging.dictionary import Dictionary, Examples
 from lmms_pl.tagging.finding import Finder, Mention, settled
 from lmms_pl.tagging.words import Candidate, TaggedSentence, Word
@@ -104,10 +104,23 @@ class Annotator:
     @cached_property
     def scorer(self) -> Taught:
         """It is made at the first word, since the source's scorer may have to be built."""
-        base, terms = self.source.scorer_for_text(), None
-        if self.terms:
-            terms = table_of_terms(self.inventory, self._term_senses, base, self.source.encoder)
-        return Taught(base, self.inventory, terms)
+        senses = self._term_senses
+        terms = self._definer.table(self.inventory, senses, Teaching()) if senses else None
+        return Taught(self._untaught, self.inventory, terms)
+
+    @cached_property
+    def _untaught(self) -> Scorer:
+        return self.source.scorer_for_text()
+
+    @cached_property
+    def _definer(self) -> Definer:
+        return Definer(self._untaught, self.source.encoder)
+
+    def with_terms(self, terms: Sequence[Term]) -> "Annotator":
+        """Another annotator, with these terms in place of its own, and with no corrections."""
+        other = Annotator(self.source, self.finder.lemmas, self.min_confidence, terms)
+        other._untaught, other._definer = self._untaught, self._definer
+        return other
 
     def tag(self, texts: Iterable[str]) -> Iterator[list[Word]]:
         """Each text's words."""

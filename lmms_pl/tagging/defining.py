@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -20,52 +21,64 @@ from lmms_pl.senses.taught import Teaching
 _GLOSSES_AT_ONCE = 512
 
 
-def table_of_terms(
-    inventory: Inventory,
-    terms: range,
-    base: Scorer,
-    encoder: Encoder,
-    teaching: Teaching = Teaching(),  # noqa: B008
-) -> SenseTable:
-    """A table of the senses `terms`, in the space of `base`, which has all the earlier senses."""
-    table = as_table(base.covering([]))
-    definitions = table.definitions or _fitted(base, encoder)
-    own = vectors_of(_glosses(inventory, terms, table, encoder), definitions)
-    vectors = own.clone()
-    for row, sense in enumerate(terms):
-        if parents := inventory.parents(int(inventory.synset_of[sense])):
-            above = inventory.senses_in(parents)
-            known = as_table(base.covering(old := [s for s in above if s not in terms]))
-            new = [s - terms.start for s in above if s in terms]
-            mean = torch.cat([known.unit_vectors(known.rows(old)), own[new]]).mean(dim=0)
-            vectors[row].lerp_(normalize(mean, dim=0), teaching.parent_share)
-    prior = teaching.term_prior * (table.temperature or USUAL_TEMPERATURE)
-    return replace(
-        table,
-        inventory=inventory,
-        ids=torch.tensor(terms),
-        vectors=normalize(vectors),
-        origins=torch.full([len(terms)], Origin.PREDICTED, dtype=torch.uint8),
-        level="sensekey",
-        prior=torch.full([len(terms)], prior),
-        gains=None,
-    )
+class Definer:
+    """Brings terms into the space of `base`. It encodes no definition twice."""
 
+    def __init__(self, base: Scorer, encoder: Encoder) -> None:
+        self._base, self._encoder = base, encoder
+        self._vectors: dict[tuple[str, str, str], Tensor] = {}
 
-def _fitted(base: Scorer, encoder: Encoder) -> Affine:
-    """The map from definitions of a table that carries none."""
-    inventory = as_table(base.covering([])).inventory
-    senses = sample_of(inventory, QUICK_SAMPLE)
-    table = as_table(base.covering(senses.tolist()))
-    return fit_definitions(table, senses, _glosses(inventory, senses.tolist(), table, encoder))
+    def table(self, inventory: Inventory, terms: range, teaching: Teaching) -> SenseTable:
+        """A table of the senses `terms`. The base has all the inventory's earlier senses."""
+        table, own = self._covering([]), self._from_definitions(inventory, terms)
+        vectors = own.clone()
+        for row, sense in enumerate(terms):
+            if parents := inventory.parents(int(inventory.synset_of[sense])):
+                above = inventory.senses_in(parents)
+                known = self._covering(old := [s for s in above if s not in terms])
+                new = [s - terms.start for s in above if s in terms]
+                mean = torch.cat([known.unit_vectors(known.rows(old)), own[new]]).mean(dim=0)
+                vectors[row].lerp_(normalize(mean, dim=0), teaching.parent_share)
+        prior = teaching.term_prior * (table.temperature or USUAL_TEMPERATURE)
+        return replace(
+            table,
+            inventory=inventory,
+            ids=torch.tensor(terms),
+            vectors=normalize(vectors),
+            origins=torch.full([len(terms)], Origin.PREDICTED, dtype=torch.uint8),
+            level="sensekey",
+            prior=torch.full([len(terms)], prior),
+            gains=None,
+        )
 
+    def _from_definitions(self, inventory: Inventory, senses: range) -> Tensor:
+        """`[senses, width]`, of unit length."""
 
-def _glosses(
-    inventory: Inventory, senses: Sequence[int], table: SenseTable, encoder: Encoder
-) -> Glosses:
-    pooled: list[Tensor] = []
-    for start in range(0, max(1, len(senses)), _GLOSSES_AT_ONCE):
-        part = senses[start : start + _GLOSSES_AT_ONCE]
-        pooled.append(table.pool(encoder.encode([*shared_gloss_sentences(inventory, part)])))
-    vectors = torch.cat(pooled)
-    return Glosses(whole=vectors[0::2], head=vectors[1::2])
+        def gloss(sense: int) -> tuple[str, str, str]:
+            own = inventory.synset_of[sense]
+            return inventory.lemmas[sense], inventory.synonyms[own], inventory.definitions[own]
+
+        if new := [sense for sense in senses if gloss(sense) not in self._vectors]:
+            vectors = vectors_of(self._glosses(inventory, new), self._map)
+            self._vectors.update(zip(map(gloss, new), vectors, strict=True))
+        return torch.stack([self._vectors[gloss(sense)] for sense in senses])
+
+    @cached_property
+    def _map(self) -> Affine:
+        """The table's map from definitions, or one that is fitted now if it carries none."""
+        if (table := self._covering([])).definitions:
+            return table.definitions
+        senses = sample_of(table.inventory, QUICK_SAMPLE)
+        glosses = self._glosses(table.inventory, senses.tolist())
+        return fit_definitions(self._covering(senses.tolist()), senses, glosses)
+
+    def _covering(self, senses: Sequence[int]) -> SenseTable:
+        return as_table(self._base.covering(senses))
+
+    def _glosses(self, inventory: Inventory, senses: Sequence[int]) -> Glosses:
+        pooled: list[Tensor] = []
+        for start in range(0, max(1, len(senses)), _GLOSSES_AT_ONCE):
+            sentences = shared_gloss_sentences(inventory, senses[start : start + _GLOSSES_AT_ONCE])
+            pooled.append(self._covering([]).pool(self._encoder.encode([*sentences])))
+        vectors = torch.cat(pooled)
+        return Glosses(whole=vectors[0::2], head=vectors[1::2])

@@ -39,6 +39,12 @@ class Dictionary:
         hint = f" That word's senses are:{listed}" if listed else ""
         raise ConfigError(f"{inventory.name} has no sense {name!r}.{hint}")
 
+    def first_sense(self, name: str) -> int:
+        """Of a synset, it is the sense of the first word, which gives the synset its name."""
+        inventory, senses = self.inventory, self.senses(name)
+        first, *_ = inventory.synonyms[inventory.synset_of[senses[0]]].split()
+        return next((sense for sense in senses if inventory.lemmas[sense] == first), senses[0])
+
     def listed(self, senses: Iterable[int]) -> str:
         """For a message: each sense on a new line."""
         own = map(self.described, dict.fromkeys(senses))

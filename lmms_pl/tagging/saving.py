@@ -24,8 +24,8 @@ class Saver:
     def save(self, folder: Path) -> None:
         folder, annotator = folder.resolve(), self._teacher.annotator
         lessons = {
-            TERMS: _lines(term.fields() for term in annotator.terms),
-            CORRECTIONS: _lines(own._asdict() for own in self._teacher.corrections),
+            TERMS: json_lines(term.fields() for term in annotator.terms),
+            CORRECTIONS: json_lines(own._asdict() for own in self._teacher.corrections),
         }
         if folder.is_dir() and any(folder.iterdir()):
             self._check_replaceable(folder)
@@ -35,7 +35,7 @@ class Saver:
             with staged(folder, private=True) as draft:
                 _copy_table(annotator.source, draft)
                 _write(lessons, draft)
-        self._seen[folder] = lessons_in(folder)
+        self._seen[folder] = {name: text.encode() for name, text in lessons.items()}
 
     def _check_replaceable(self, folder: Path) -> None:
         if not (found := lessons_in(folder)):
@@ -52,7 +52,7 @@ class Saver:
             )
 
 
-def _lines(rows: Iterable[Mapping[str, object]]) -> str:
+def json_lines(rows: Iterable[Mapping[str, object]]) -> str:
     text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     return text.encode(errors="backslashreplace").decode()  # half an emoji stays, as JSON's escape
 

@@ -1,53 +1,24 @@
 """Teaching an annotator: the examples of its terms, and corrections."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from pathlib import Path
-from typing import NamedTuple
+from typing import Self
 
 from torch import Tensor
 
-from lmms_pl.corpora.targets import locate
-from lmms_pl.errors import ConfigError
-from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.inventory.terms import read_terms
-from lmms_pl.languages.language import Token
+from lmms_pl.inventory.terms import Term, read_terms
 from lmms_pl.senses.stored import CORRECTIONS, TERMS, lessons_in
 from lmms_pl.storage.files import existing_file
-from lmms_pl.storage.records import Record, records
-from lmms_pl.storage.text import text_lines
+from lmms_pl.storage.records import Record
+from lmms_pl.tagging import lessons
 from lmms_pl.tagging.annotator import Annotator, SenseSource
-from lmms_pl.tagging.finding import Finder
-from lmms_pl.tagging.pins import Pin, spelled
-from lmms_pl.tagging.spans import Context, context_in, senses_of_word
+from lmms_pl.tagging.lessons import Lesson, Use
+from lmms_pl.tagging.pins import Correction, standing
 
 _USES_AT_ONCE = 256
 
-
-class Correction(NamedTuple):
-    """A row of a file of corrections, which is also a row of a corpus."""
-
-    text: str
-    target: str
-    start: int
-    sense: str
-
-
-class _Use(NamedTuple):
-    context: Context
-    sense: int
-
-
-class _Lesson(NamedTuple):
-    correction: Correction
-    use: _Use
-    sentences: Sequence[Sequence[Token]]  # of the text that was given
-
-
-class _Learned(NamedTuple):
-    correction: Correction
-    place: Pin  # in the characters that `spelled` gives
-    query: Tensor
+_UseKey = tuple[tuple[str, ...], int, int]
 
 
 class Teacher:
@@ -65,31 +36,56 @@ class Teacher:
         min_confidence: float = 0,
     ) -> None:
         self.lessons_read = lessons_in(source.folder) if source.folder else {}
+        self._queries: dict[_UseKey, Tensor] = {}
         read = read_terms(self._files(source, TERMS, terms), source.inventory)
-        self.annotator = Annotator(source, lemmas, min_confidence, read)
-        self._finder = self.annotator.finder
-        self._learned: dict[str, list[_Learned]] = {}  # by sentence
-
-        examples = list(self._examples())
         files = self._files(source, CORRECTIONS, corrections)
-        self._take(list(self._checked([row for file in files for row in _rows(file)])))
-        for use, query in zip(examples, self._queries(examples), strict=True):
-            self.annotator.scorer.add_use(use.sense, query)
-        if read:
-            _ = self.annotator.scorer
+        rows = [row for file in files for row in lessons.correction_rows(file)]
+        self._begin(Annotator(source, lemmas, min_confidence, read), rows)
+
+    def with_terms(self, terms: Sequence[Term]) -> Self:
+        """Another teacher, with these terms in place of its own. Nothing is encoded twice."""
+        other = copy(self)
+        other._begin(self.annotator.with_terms(terms), _as_rows(self.corrections))
+        return other
 
     @property
     def corrections(self) -> list[Correction]:
-        return [own.correction for learned in self._learned.values() for own in learned]
+        """Those that no later one has replaced."""
+        return [lesson.correction for own in self._learned.values() for lesson in _standing(own)]
 
-    def learn(self, text: str, start: int, end: int, sense: str) -> None:
-        (sentences,) = _parsed(self._finder, [text])
-        self._take([self._lesson(text, sentences, start, end, sense)])
+    def learn(self, text: str, start: int, end: int, sense: str) -> Correction:
+        (sentences,) = lessons.parsed(self.annotator.finder, [text])
+        lesson = lessons.lesson_at(self.annotator, text, sentences, (start, end), sense)
+        self.take([lesson])
+        return lesson.correction
 
     def relearn(self, corrections: Iterable[Correction]) -> None:
-        fields = (own._asdict() | {"start": str(own.start)} for own in corrections)
-        rows = [Record("The corrections", line, own) for line, own in enumerate(fields, 1)]
-        self._take(list(self._checked(rows)))
+        self.take(self._checked(_as_rows(corrections)))
+
+    def take(self, new: Sequence[Lesson]) -> None:
+        """Each replaces any earlier one that it overlaps."""
+        self._encode([lesson.use for lesson in new])
+        for lesson in new:
+            sentence = lesson.places[0].sentence
+            self._revise(sentence, [*self._learned.get(sentence, ()), lesson])
+
+    def forget(self, correction: Correction) -> None:
+        """Undo the last time that a correction was learned. What it replaced stands again."""
+        for sentence, learned in self._learned.items():
+            if places := [n for n, own in enumerate(learned) if own.correction == correction]:
+                self._revise(sentence, learned[: places[-1]] + learned[places[-1] + 1 :])
+                return
+
+    def _begin(self, annotator: Annotator, rows: Sequence[Record]) -> None:
+        self.annotator = annotator
+        self._learned: dict[str, list[Lesson]] = {}  # by sentence, with those that are replaced
+        examples = list(lessons.examples_of_terms(annotator))
+        self.take(self._checked(rows))
+        self._encode(examples)
+        for use in examples:
+            annotator.scorer.add_use(use.sense, self._queries[_key(use)])
+        if annotator.terms:
+            _ = annotator.scorer
 
     def _files(self, source: SenseSource, saved: str, given: Path | str | None) -> list[Path]:
         """The source's own file of this name, unless it is blank, and then the given one."""
@@ -97,102 +93,42 @@ class Teacher:
         files = [source.folder / saved] if source.folder and has_own else []
         return files if given is None else [*files, existing_file(given)]
 
-    def _checked(self, rows: Sequence[Record]) -> Iterator[_Lesson]:
-        texts = [row.text("text") for row in rows]
-        for row, text, sentences in zip(rows, texts, _parsed(self._finder, texts), strict=True):
-            start, end = _target_in(row, self.annotator.inventory)
-            try:
-                yield self._lesson(text, sentences, start, end, row.word("sense"))
-            except ConfigError as error:
-                raise row.error(str(error).removesuffix(".")) from None
+    def _checked(self, rows: Sequence[Record]) -> list[Lesson]:
+        parsed = lessons.parsed(self.annotator.finder, [row.text("text") for row in rows])
+        pairs = zip(rows, parsed, strict=True)
+        return [lessons.lesson_in(self.annotator, row, sentences) for row, sentences in pairs]
 
-    def _lesson(
-        self, text: str, sentences: Sequence[Sequence[Token]], start: int, end: int, name: str
-    ) -> _Lesson:
-        """Its correction has only the span's own sentence, and whole tokens as its target."""
-        tokens, first, last = context = context_in(sentences, start, end)
-        start, end, offset = tokens[first].start, tokens[last - 1].end, tokens[0].start
-        sense = self._sense(context, text[start:end], name)
-        sentence, label = text[offset : tokens[-1].end], self.annotator.inventory.label(sense)
-        correction = Correction(sentence, text[start:end], start - offset, label)
-        return _Lesson(correction, _Use(context, sense), sentences)
+    def _revise(self, sentence: str, learned: list[Lesson]) -> None:
+        """Put other lessons in place of a sentence's own."""
+        scorer, pins = self.annotator.scorer, self.annotator.finder.pins
+        for use, places in _standing(self._learned.get(sentence, [])):
+            scorer.remove_use(use.sense, self._queries[_key(use)])
+            for place in places:
+                pins.remove(place)
+        self._learned[sentence] = learned
+        for use, places in _standing(learned):
+            scorer.add_use(use.sense, self._queries[_key(use)])
+            for place in places:
+                pins.add(place)
 
-    def _sense(self, context: Context, word: str, name: str) -> int:
-        """The word's own sense in the synset that a name stands for."""
-        inventory, dictionary = self.annotator.inventory, self.annotator.dictionary
-        named = dictionary.senses(name)
-        own = [*self._finder.senses(*context), *senses_of_word(self._finder, word)]
-        alike = [s for s in own if inventory.synset_of[s] == inventory.synset_of[named[0]]]
-        if not alike:
-            advice = f"Its senses are:{dictionary.listed(own)}" if own else "Add it as a term."
-            raise ConfigError(f"{name} is not a sense of {word!r}. {advice}")
-        return next((sense for sense in alike if sense in named), alike[0])
-
-    def _take(self, lessons: Sequence[_Lesson]) -> None:
-        """A correction replaces any that it overlaps."""
-        queries = list(self._queries([lesson.use for lesson in lessons]))
-        for (correction, use, sentences), query in zip(lessons, queries, strict=True):
-            scorer, (tokens, first, last) = self.annotator.scorer, use.context
-            sentence, bounds = spelled(tokens)
-            place, earlier = (
-                Pin(bounds[first], bounds[last], use.sense),
-                self._learned.get(sentence, []),
-            )
-            for replaced in (own for own in earlier if own.place.overlaps(place)):
-                scorer.remove_use(replaced.place.sense, replaced.query)
-            kept = [own for own in earlier if not own.place.overlaps(place)]
-            self._learned[sentence] = [*kept, _Learned(correction, place, query)]
-            scorer.add_use(use.sense, query)
-            self._finder.pins.add(tokens, Pin(first, last, use.sense))
-            # What is parsed as several sentences here may be one within a document.
-            whole = [token for own in sentences for token in own]
-            before = sum(token.start < tokens[0].start for token in whole)
-            self._finder.pins.add(whole, Pin(before + first, before + last, use.sense))
-
-    def _examples(self) -> Iterator[_Use]:
-        inventory, finder = self.annotator.inventory, self._finder
-        pairs = [(term, text) for term in self.annotator.terms for text in term.examples]
-        parsed = _parsed(finder, [text for _, text in pairs])
-        everywhere = Finder(inventory, finder.language, terms=finder.terms)
-        for (term, text), sentences in zip(pairs, parsed, strict=True):
-            uses = (
-                _Use(Context(tokens, mention.start, mention.end), sense)
-                for tokens in sentences
-                for mention in everywhere.mentions(tokens)
-                for sense in mention.senses
-                if sense in finder.terms and inventory.label(sense) == term.entry.label
-            )
-            if (use := next(uses, None)) is None:
-                word = term.entry.lemmas[0].replace("_", " ")
-                raise term.row.error(f"the example {text[:60]!r} does not have {word!r}")
-            yield use
-
-    def _queries(self, uses: Sequence[_Use]) -> Iterator[Tensor]:
-        for start in range(0, len(uses), _USES_AT_ONCE):
-            found = [use.context.with_senses({}) for use in uses[start : start + _USES_AT_ONCE]]
-            yield from self.annotator.scorer.queries(self.annotator.states(found))
+    def _encode(self, uses: Sequence[Use]) -> None:
+        new = list({_key(use): use for use in uses if _key(use) not in self._queries}.values())
+        for start in range(0, len(new), _USES_AT_ONCE):
+            part = new[start : start + _USES_AT_ONCE]
+            states = self.annotator.states([use.context.with_senses({}) for use in part])
+            queries = self.annotator.scorer.queries(states)
+            self._queries.update(zip(map(_key, part), queries, strict=True))
 
 
-def _target_in(row: Record, inventory: Inventory) -> tuple[int, int]:
-    """The offsets of a row's target. With `start`, it may be part of a word, as `km` of `10km`."""
-    target, start = row.word("target"), row.text("start").strip()
-    if re.fullmatch("[0-9]{1,12}", start) and row.text("text").startswith(target, int(start)):
-        return int(start), int(start) + len(target)
-    found, *others = locate(row, inventory).offsets
-    if others:
-        raise row.error(
-            f"{target[:40]!r} is in the text more than once. Give its offset in a column, start"
-        )
-    return found
+def _key(use: Use) -> _UseKey:
+    tokens, first, last = use.context
+    return tuple(token.text for token in tokens), first, last
 
 
-def _rows(file: Path) -> Iterator[Record]:
-    return records(text_lines(file), file, ("text", "target", "sense"))
+def _standing(learned: Sequence[Lesson]) -> list[Lesson]:
+    return [learned[n] for n in standing([lesson.places[0].pin for lesson in learned])]
 
 
-def _parsed(finder: Finder, texts: Sequence[str]) -> list[list[list[Token]]]:
-    """Each text's sentences."""
-    sentences: list[list[list[Token]]] = [[] for _ in texts]
-    for number, tokens in finder.language.analyse(texts, finder.inventory) if texts else ():
-        sentences[number].append(tokens)
-    return sentences
+def _as_rows(corrections: Iterable[Correction]) -> list[Record]:
+    fields = (own._asdict() | {"start": str(own.start)} for own in corrections)
+    return [Record("The corrections", line, own) for line, own in enumerate(fields, 1)]

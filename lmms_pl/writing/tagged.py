@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TextIO
 
 from lmms_pl.documents.document import Document
-from lmms_pl.tagging.words import TaggedSentence, Word
+from lmms_pl.tagging.words import Sense, TaggedSentence
 
 # A document's sentences can be taken once, and only before the next document is.
 Tagged = Iterable[tuple[Document, Iterator[TaggedSentence]]]
@@ -34,7 +34,9 @@ class Output(NamedTuple):
     columns: Columns | None  # None if the input could not be read ahead
 
 
-def word_fields(word: Word, names: Iterable[str] = FIRST_FIELDS + LINK_FIELDS) -> dict[str, object]:
+def word_fields(
+    word: Sense, names: Iterable[str] = FIRST_FIELDS + LINK_FIELDS
+) -> dict[str, object]:
     values = {name: getattr(word, name) for name in names}
     return {name: round(x, 4) if isinstance(x, float) else x for name, x in values.items()}
 

@@ -1,0 +1,188 @@
+"""What a server has been taught, in two files that `terms=` and `corrections=` also read."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from lmms_pl.errors import ConfigError, DataError
+from lmms_pl.inventory.terms import Term, term_rows, terms_in
+from lmms_pl.senses.stored import CORRECTIONS, MANIFEST, TERMS, lessons_in
+from lmms_pl.storage.cache import digest
+from lmms_pl.storage.files import write_text
+from lmms_pl.storage.records import Record, typed
+from lmms_pl.tagging import lessons
+from lmms_pl.tagging.pins import Correction
+from lmms_pl.tagging.saving import json_lines
+from lmms_pl.tagging.teaching import Teacher
+
+log = logging.getLogger(__name__)
+
+
+class NotKeptError(ConfigError):
+    """The notebook has no such term or correction."""
+
+
+class _Line(NamedTuple):
+    """A line of the file of corrections."""
+
+    row: Record
+    correction: Correction | None  # None if it does not suit today's table and terms
+
+    def fields(self) -> Mapping[str, object]:
+        return self.correction._asdict() if self.correction else _as_typed(self.row)
+
+
+class Notebook:
+    """Teaches on top of what a teacher knows. A change is on disk before its method returns.
+
+    The files are read again before a change if they have changed, so that another server's
+    lessons and a user's own edits are never written over.
+    """
+
+    def __init__(self, given: Teacher, folder: Path) -> None:
+        if (folder / MANIFEST).exists():
+            raise ConfigError(f"task.lessons={folder} is a table. Name a folder of its own.")
+        self._given, self._folder = given, folder
+        self.teacher = given
+        self.terms: list[Term] = []
+        self._lines: list[_Line] = []
+        self._seen: dict[str, bytes] | None = None
+        self._refresh()
+
+    @property
+    def corrections(self) -> dict[str, Correction]:
+        """By their ids, oldest first."""
+        return {id_of(own): own for _, own in self._lines if own}
+
+    def correct(self, text: str, start: int, end: int, sense: str) -> Correction:
+        with self._changing():
+            annotator = self.teacher.annotator
+            (sentences,) = lessons.parsed(annotator.finder, [text])
+            lesson = lessons.lesson_at(annotator, text, sentences, (start, end), sense)
+            correction = lesson.correction
+            repeated = correction in self.corrections.values()
+            kept = [line for line in self._lines if line.correction != correction]
+            self._keep_lines([*kept, _Line(_row_of(correction), correction)])
+            if repeated:
+                self.teacher.forget(correction)
+            self.teacher.take([lesson])
+        return correction
+
+    def undo(self, correction_id: str) -> Correction:
+        with self._changing():
+            if (correction := self.corrections.get(correction_id)) is None:
+                raise NotKeptError(
+                    "No such correction was made here. One that came from a file is undone there."
+                )
+            copies = sum(line.correction == correction for line in self._lines)
+            self._keep_lines([line for line in self._lines if line.correction != correction])
+            for _ in range(copies):
+                self.teacher.forget(correction)
+        return correction
+
+    def add_term(self, fields: Mapping[str, object]) -> Term:
+        with self._changing():
+            row, annotator = Record.of("The term", 1, fields), self.teacher.annotator
+            label = row.text("sense").strip() or row.words("lemmas")[0]
+            if any(term.entry.label == label for term in annotator.terms):
+                raise ConfigError(f"There is a term named {label!r}. Give this one another name.")
+            self._keep_terms([*(term.row for term in self.terms), row], self._lines)
+        return self.terms[-1]
+
+    def remove_term(self, label: str) -> Term:
+        """The corrections to it go too."""
+        with self._changing():
+            if (term := next((t for t in self.terms if t.entry.label == label), None)) is None:
+                raise NotKeptError(
+                    "No such term was added here. One that came from a file is removed there."
+                )
+            if below := [t.entry.label for t in self.terms if label in t.entry.parents]:
+                raise ConfigError(f"It is the parent of {below[0]!r}. Remove that first.")
+            kept = [line for line in self._lines if line.row.text("sense").strip() != label]
+            self._keep_terms([other.row for other in self.terms if other is not term], kept)
+        return term
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        self._folder.mkdir(0o700, parents=True, exist_ok=True)
+        with FileLock(self._folder / ".lock"):
+            self._refresh()
+            try:
+                yield
+            except DataError as error:  # a request has no lines
+                cause = re.sub(r"^The term, line 1: (.)", lambda m: m[1].upper(), str(error))
+                raise ConfigError(cause) from None
+
+    def _refresh(self) -> None:
+        if (found := lessons_in(self._folder)) == self._seen:
+            return
+        terms, corrections = (
+            list(rows(self._folder / name)) if found.get(name, b"").strip() else []
+            for name, rows in ((TERMS, term_rows), (CORRECTIONS, lessons.correction_rows))
+        )
+        self.teacher, self.terms, self._lines = self._taught(terms, corrections)
+        self._seen = found
+        if idle := [str(line.row.line) for line in self._lines if line.correction is None]:
+            log.warning(
+                "These lines of %s do not suit this table and these terms, and are kept but not "
+                "used: %s.",
+                *(self._folder / CORRECTIONS, ", ".join(idle)),
+            )
+
+    def _taught(
+        self, term_rows: Sequence[Record], correction_rows: Sequence[Record]
+    ) -> tuple[Teacher, list[Term], list[_Line]]:
+        """A new teacher, with these lessons after the given ones."""
+        given, inventory = self._given.annotator.terms, self._given.annotator.source.inventory
+        terms = terms_in([*(term.row for term in given), *term_rows], inventory)
+        teacher, lines, usable = self._given.with_terms(terms), list[_Line](), []
+        texts = [row.text("text") for row in correction_rows]
+        parsed = lessons.parsed(teacher.annotator.finder, texts)
+        for row, sentences in zip(correction_rows, parsed, strict=True):
+            try:
+                usable.append(lessons.lesson_in(teacher.annotator, row, sentences))
+                lines.append(_Line(row, usable[-1].correction))
+            except DataError:
+                lines.append(_Line(row, None))
+        teacher.take(usable)
+        own = {(row.source, row.line) for row in term_rows}
+        return teacher, [t for t in terms if (t.row.source, t.row.line) in own], lines
+
+    def _keep_terms(self, rows: Sequence[Record], lines: Sequence[_Line]) -> None:
+        file = self._folder / TERMS
+        numbered = [r._replace(source=file, line=n) for n, r in enumerate(rows, 1)]
+        teacher, terms, new_lines = self._taught(rows, [line.row for line in lines])
+        if len(lines) != len(self._lines):
+            self._keep_lines(new_lines)
+        self._write(TERMS, [term.fields() for term in terms])
+        self.terms = [t._replace(row=row) for t, row in zip(terms, numbered, strict=True)]
+        self.teacher, self._lines = teacher, new_lines
+
+    def _keep_lines(self, lines: list[_Line]) -> None:
+        self._write(CORRECTIONS, [line.fields() for line in lines])
+        self._lines = lines
+
+    def _write(self, name: str, rows: Sequence[Mapping[str, object]]) -> None:
+        write_text(self._folder / name, text := json_lines(rows), private=True)
+        if os.name == "posix":  # so that the new name survives a power cut too
+            os.fsync(folder := os.open(self._folder, os.O_RDONLY))
+            os.close(folder)
+        self._seen = (self._seen or {}) | {name: text.encode()}
+
+
+def id_of(correction: Correction) -> str:
+    return digest(correction)
+
+
+def _row_of(correction: Correction) -> Record:
+    return Record("The correction", 1, correction._asdict() | {"start": str(correction.start)})
+
+
+def _as_typed(row: Record) -> Mapping[str, object]:
+    return {name: typed(value) for name, value in row.given.items() or row.fields.items()}

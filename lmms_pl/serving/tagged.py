@@ -1,0 +1,49 @@
+"""Tagged text as JSON: the words of `task=tag`, and the details that the page shows."""
+
+from collections.abc import Iterator, Sequence
+
+from lmms_pl.languages.language import Token
+from lmms_pl.serving.notebook import id_of
+from lmms_pl.tagging.finding import Finder
+from lmms_pl.tagging.words import TaggedSentence, Word
+from lmms_pl.writing.tagged import word_fields
+
+Json = dict[str, object]
+
+
+def plain_document(text: str, sentences: Sequence[TaggedSentence]) -> Json:
+    return {"text": text, "words": [word_fields(w) for own in sentences for w in own.words]}
+
+
+def detailed_document(text: str, sentences: Sequence[TaggedSentence], finder: Finder) -> Json:
+    words, spans, unknown = [], [], list[tuple[int, int]]()
+    for tokens, own in filter(lambda sentence: sentence.tokens, sentences):
+        ids = {tokens[pin.start].start: id_of(pin.correction) for pin in finder.pins.of(tokens)}
+        words += [detailed_word(word) | {"correction": ids.get(word.start)} for word in own]
+        spans.append((tokens[0].start, tokens[-1].end))
+        unknown += _unknown(tokens, own, finder)
+    return {"text": text, "words": words, "sentences": spans, "unknown": unknown}
+
+
+def detailed_word(word: Word) -> Json:
+    others = [word_fields(other, ("key", "confidence")) for other in word.others]
+    return word_fields(word) | word_fields(word, ["none_fits"]) | {"others": others}
+
+
+def _unknown(
+    tokens: Sequence[Token], words: Sequence[Word], finder: Finder
+) -> Iterator[tuple[int, int]]:
+    """The spans of the words that could be given a term: names too, but no grammar."""
+    language, inventory = finder.language, finder.inventory
+    covered = {offset for word in words for offset in range(word.start, word.end)}
+    foreign = language.foreign(tokens, inventory)
+    for place, token in enumerate(tokens):
+        is_word = len(token.text) > 1 and token.text[0].isalpha() and token.text.isalnum()
+        if (
+            is_word
+            and covered.isdisjoint(span := range(token.start, token.end))
+            and not (place in foreign or language.is_function_word(tokens, place))
+            and (token.text.istitle() or not language.lemmas(token.text, inventory))
+        ):
+            covered.update(span)
+            yield token.start, token.end

@@ -36,12 +36,8 @@ class Fitter:
     def fit(self, wanted: Iterable[int]) -> Scorer:
         """A scorer of at least these senses."""
         inventory, level = self.material.scanner.inventory, self.material.level
-        senses = sorted(set(wanted))
-        if level == "synset-indirect":
-            senses = inventory.senses_in(inventory.synset_of[senses])
-        elif level == "synset":
-            senses = sorted(set(inventory.synset_of[senses].tolist()))
         needs = self.method.needs(self.features.inventory)
+        senses = self._needed(sorted(set(wanted)), needs.whole_words)
         scorer = self.method.fit(
             _of(torch.tensor(senses).long(), self.features, needs, self.glosses)
         )
@@ -53,6 +49,21 @@ class Fitter:
         if self.calibration:
             table = replace(table, **self.calibration._asdict())
         return replace(table, level=level) if level == "synset" else table.at_level(level)
+
+    def _needed(self, senses: list[int], whole_words: bool) -> list[int]:
+        """The ids that the method must fit for these senses: at `level=synset`, of synsets."""
+        inventory, level = self.material.scanner.inventory, self.material.level
+        if level == "synset":
+            return sorted(set(inventory.synset_of[senses].tolist()))
+        while True:  # a synset's other senses may be of other words, which have other synsets
+            more = set(senses)
+            if level == "synset-indirect":
+                more.update(inventory.senses_in(inventory.synset_of[senses]))
+            if whole_words:
+                more.update(*(inventory.candidates(inventory.lemmas[sense]) for sense in senses))
+            if len(more) == len(senses):
+                return senses
+            senses = sorted(more)
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,9 +27,8 @@ class Needs(NamedTuple):
     sample: bool = False
     relations: bool = False
     learner: "Learner | None" = None
-    shared_glosses: bool = (
-        False  # a synset's senses share one, for half the cost; its learner's too
-    )
+    shared_glosses: bool = False  # a synset's senses share one, at half the cost; its learner's too
+    whole_words: bool = False  # `senses` has all of a word's if it has one, as they interact
 
 
 class Glosses(NamedTuple):

@@ -1,6 +1,7 @@
 """Centroids drawn toward what WordNet predicts of them. `docs/method.md` explains each step."""
 
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import ClassVar
 
 import torch
@@ -9,6 +10,7 @@ from torch.nn.functional import normalize
 
 from lmms_pl.errors import ConfigError, check_choice, check_flag
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.senses.levelling import levelled
 from lmms_pl.senses.method import Features, Method, Needs
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.smoothing_maps import Constants, MapLearner, Maps
@@ -64,7 +66,8 @@ class Smoothed(Method):
             glosses=learner.glosses,
             relations=learner.for_wordnet,
             learner=learner,
-            shared_glosses=self.glosses == "shared",
+            shared_glosses=self.glosses == "shared" or not learner.for_wordnet,
+            whole_words=learner.glosses and not learner.for_wordnet,
         )
 
     def fit(self, features: Features) -> SenseTable:
@@ -76,12 +79,19 @@ class Smoothed(Method):
 
         centroids, space, defined = maps.centroids, maps.space, torch.from_numpy(inventory.defined)
         vectors = torch.empty(len(senses), len(space.bias))
-        clues = self._learner(inventory).clues(features, centroids, space)
+        learner = self._learner(inventory)
+        from_glossary = learner.glosses and not learner.for_wordnet
+        clues = learner.clues(features, centroids, space)
         blocks = senses.split(BLOCK_ROWS), vectors.split(BLOCK_ROWS), clues
         for block, rows, its_clues in zip(*blocks, strict=True):
             means, counts = centroids.of(block)
             predicted = maps.predictor.predict(its_clues, means, centroids.pick(maps.shares, block))
+            if from_glossary:  # the prediction follows the gloss's head, and hardly its definition
+                gloss = normalize(its_clues.parts[:, 0])
+                predicted = normalize(predicted).lerp(gloss, self.constants.gloss_share)
             rows.copy_(self._blend(means, counts, predicted, defined[block]))
+        if from_glossary:
+            _level(vectors, normalize(space.apply(features.glosses.head)), inventory, senses)
 
         annotations = centroids.pick(maps.annotations, senses)
         origins = torch.full(senses.shape, Origin.PREDICTED, dtype=torch.uint8)
@@ -107,3 +117,11 @@ class Smoothed(Method):
             order = torch.from_numpy(inventory.sense_numbers)[senses]
             prior -= self.constants.order_prior * order.log()
         return self.prior * prior
+
+
+def _level(vectors: Tensor, heads: Tensor, inventory: Inventory, senses: Tensor) -> None:
+    """Level, in place, the senses of each word that has a definition."""
+    words = [inventory.lemmas[sense].lower() for sense in senses.tolist()]
+    defined = set(compress(words, inventory.defined[senses.numpy()])) - {""}
+    if rows := [row for row, word in enumerate(words) if word in defined]:
+        vectors[rows] = levelled(vectors[rows], heads[rows], [words[row] for row in rows])

@@ -27,6 +27,7 @@ class Constants:
     half_reliable: float = 6.0  # with so many annotations, a centroid has half its weight in a fit
     own_share: float = 0.5  # the most that a sense's own centroid has of its vector
     half_share: float = 2.0  # with so many annotations, it has half of that
+    gloss_share: float = 0.6  # of a glossary's prediction, for the vector of the gloss itself
     count_prior: float = 0.012
     order_prior: float = 0.008
 

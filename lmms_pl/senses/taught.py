@@ -18,7 +18,7 @@ from lmms_pl.senses.table import SenseTable, as_table
 class Teaching:
     """Only `term_prior` is tuned. `benchmarks.terms` and `benchmarks.corrections` score them."""
 
-    term_prior: float = 1.7  # in logits
+    term_prior: float = 2.1  # in logits
     parent_share: float = 0.2  # of a term's vector
     own_share: float = 0.5  # the most that a sense's uses have of its vector
     half_share: float = 2.0  # with so many uses, they have half of that

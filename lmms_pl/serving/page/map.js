@@ -10,7 +10,7 @@ import { centreOn, fit } from "./viewport.js";
 
 const SUGGESTED = ["bank", "crane", "light", "play"];
 const NEIGHBOURS_AT_FIRST = 3;
-const [SPREAD, OWN_GAP, GAP, READABLE] = [120, 78, 9, 0.6];
+const [SPREAD, OWN_GAP, GAP, READABLE] = [95, 66, 9, 0.7];
 
 // The map that is shown: its nodes by their synsets, the boxes that they take, and their links.
 let shown = null;

@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 
-const [SMALLEST, LARGEST, ZOOM_STEP, KEY_STEP, DRAGGED] = [0.15, 2, 1.3, 80, 5];
+const [SMALLEST, LARGEST, ZOOM_STEP, KEY_STEP, DRAGGED, MARGIN] = [0.15, 2, 1.3, 80, 5, 110];
 const map = byId("map");
 const view = { x: 0, y: 0, scale: 1 }; // the point of the plane that is in the middle
 const pointers = new Map();
@@ -46,16 +46,12 @@ export function fit(all = boxes, least = SMALLEST) {
     Math.min(...all.map((box) => box[at] - box[size] / 2)),
     Math.max(...all.map((box) => box[at] + box[size] / 2)),
   ]);
-  const scale = Math.min(
-    1,
-    (map.clientWidth - 40) / (right - left),
-    (map.clientHeight - 60) / (bottom - top),
-  );
-  move(
-    scale < least
-      ? { ...all[0], scale: least }
-      : { x: (left + right) / 2, y: (top + bottom) / 2, scale },
-  );
+  const [width, height] = [map.clientWidth - MARGIN, map.clientHeight - MARGIN];
+  const scale = Math.max(least, Math.min(1, width / (right - left), height / (bottom - top)));
+  const middle = (wanted, from, to, reach) =>
+    to - from <= 2 * reach ? (from + to) / 2 : Math.min(to - reach, Math.max(from + reach, wanted));
+  const x = middle(all[0].x, left, right, width / 2 / scale);
+  move({ x, y: middle(all[0].y, top, bottom, height / 2 / scale), scale });
 }
 
 map.addEventListener("pointerdown", (event) => {

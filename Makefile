@@ -9,12 +9,13 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c '$(SUPPORTED)' 2>/dev/null && echo $$python && break; done)
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 
-.PHONY: demo test test-slow bench bundle lint install english conda-english data conda-data
+.PHONY: demo test test-slow bench bundle lint lint-page install english conda-english data conda-data
 
 demo: english
 	$(BIN)/lmms-pl task=tag input=docs/examples/demo.txt
 	$(MAKE) --no-print-directory data
 	$(BIN)/lmms-pl experiment=quickstart
+	@echo "To explore senses in your browser, run: $(BIN)/lmms-pl task=serve"
 
 test: english
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow"
@@ -34,6 +35,10 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# It needs Node.js. Nothing is built: the page is served as it is written.
+lint-page:
+	npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings
 
 install: $(INSTALLED)
 

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import torch
 
 from benchmarks.speed import __doc__ as description
-from benchmarks.speed import encoding, first_answer, lookups, scaling, startup
+from benchmarks.speed import encoding, first_answer, lookups, scaling, serving, startup
 from benchmarks.speed.setting import Setting
 from lmms_pl.encoding.model import Model
 from lmms_pl.lightning.runner import Runner
@@ -16,6 +16,7 @@ PARTS = {
     "first-answer": first_answer,
     "encoding": encoding,
     "lookups": lookups,
+    "serving": serving,
     "startup": startup,
     "scaling": scaling,
 }

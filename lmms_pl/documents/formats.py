@@ -24,8 +24,8 @@ FORMATS = {
 }
 BINARY_FORMATS = ("xlsx", "docx", "epub", "pdf")
 
-_SAVE_AS = dict.fromkeys((".doc", ".rtf", ".odt", ".pages"), ".docx")
-_SAVE_AS |= dict.fromkeys((".xls", ".ods", ".numbers"), ".xlsx")
+SAVE_AS = dict.fromkeys((".doc", ".rtf", ".odt", ".pages"), ".docx")
+SAVE_AS |= dict.fromkeys((".xls", ".ods", ".numbers"), ".xlsx")
 _MOST_NULS = 2  # at the start of a file of text
 
 
@@ -42,7 +42,7 @@ def read(file: Reading, kind: str) -> Iterator[Document]:
 
 
 def _check_is_text(path: Path, file: Reading) -> None:
-    if other := _SAVE_AS.get(path.suffix.lower()):
+    if other := SAVE_AS.get(path.suffix.lower()):
         raise UnreadableError(f"{path} is in a format that is not read. Save it as {other}.")
     with path.open("rb") as stream:
         start = stream.read(8192)

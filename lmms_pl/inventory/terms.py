@@ -27,6 +27,11 @@ class Term(NamedTuple):
     examples: list[str]
     row: Record  # for messages
 
+    @property
+    def meaning(self) -> tuple[frozenset[str], str]:
+        """What two terms that differ only in name have in common."""
+        return frozenset(self.entry.lemmas), self.entry.definition.casefold()
+
     def fields(self) -> dict[str, object]:
         """The row that `read_terms` reads as this term."""
         label, lemmas, definition, parents, pos = self.entry
@@ -49,9 +54,8 @@ def terms_in(rows: Iterable[Record], inventory: Inventory) -> list[Term]:
     terms: dict[str, Term] = {}
     firsts: dict[object, Term] = {}  # of each label, and of each meaning
     for row in rows:
-        term = _term(row, inventory)
-        label, lemmas, definition, *_ = term.entry
-        meaning = frozenset(lemmas), definition.casefold()
+        term = term_in(row, inventory)
+        label, meaning = term.entry.label, term.meaning
         if first := firsts.get(label) or firsts.get(meaning):
             _check_repeat(term, first)
         elif len(terms) == MOST_TERMS:
@@ -92,7 +96,7 @@ def with_terms(inventory: Inventory, terms: Sequence[Term]) -> Inventory:
     )
 
 
-def _term(row: Record, inventory: Inventory) -> Term:
+def term_in(row: Record, inventory: Inventory) -> Term:
     """A glossary's row, where `term` may stand for `lemmas`, and the first of those for `sense`."""
     if not {"lemmas", "term"} & set(row.fields):
         raise row.error(f"there is no 'term' or 'lemmas', only {', '.join(row.fields)[:200]}")

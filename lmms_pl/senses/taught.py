@@ -1,33 +1,36 @@
 """A table with what a user has taught it: terms, and single uses of senses."""
 
-import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
+from torch.nn.utils.rnn import pad_sequence
 
 from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.scorer import USUAL_TEMPERATURE, Candidates, Scorer
 from lmms_pl.senses.table import SenseTable, as_table
 
 
 @dataclass(frozen=True)
 class Teaching:
-    """Only `term_prior` is tuned. `benchmarks.terms` and `benchmarks.corrections` score them."""
+    """Chosen on the development data of `benchmarks.terms` and `benchmarks.corrections`."""
 
     term_prior: float = 2.1  # in logits
     parent_share: float = 0.2  # of a term's vector
-    own_share: float = 0.5  # the most that a sense's uses have of its vector
+    own_share: float = 0.25  # the most that a sense's uses have of its vector
+    term_share: float = 0.5  # the same for a term, whose vector is only a guess
     half_share: float = 2.0  # with so many uses, they have half of that
-    count_prior: float = 0.3  # in logits, times the logarithm of one more than its uses
+    reach: float = 1.0  # in logits: a use counts if it is no further than this behind any sense
+    half_nearby: float = 3.0  # with so many uses, each counts half for the words near it
 
 
 @dataclass(eq=False)
 class Taught(Scorer):
-    """Each use draws its sense's vector toward itself. The table below is never changed.
+    """Each use draws its sense's vector toward itself, and favours that sense for the words that
+    lie nearer to it than to any sense. The table below is never changed.
 
     Args:
         inventory: that of `base`, with any terms after its own senses.
@@ -38,7 +41,7 @@ class Taught(Scorer):
     inventory: Inventory
     terms: SenseTable | None = None
     teaching: Teaching = field(default_factory=Teaching)
-    _uses: dict[str, tuple[Tensor, int]] = field(default_factory=dict)  # by label: sum, and count
+    _uses: dict[str, list[Tensor]] = field(default_factory=dict)  # their queries, by label
 
     def __post_init__(self) -> None:
         self.temperature = self.base.temperature
@@ -49,13 +52,13 @@ class Taught(Scorer):
         return normalize(self.table_of([]).queries(states))
 
     def add_use(self, sense: int, query: Tensor) -> None:
-        total, count = self._uses.get(label := self.inventory.label(sense), (0 * query, 0))
-        self._uses[label] = total + query, count + 1
+        self._uses.setdefault(self.inventory.label(sense), []).append(query)
 
     def remove_use(self, sense: int, query: Tensor) -> None:
-        total, count = self._uses.pop(label := self.inventory.label(sense))
-        if count > 1:
-            self._uses[label] = total - query, count - 1
+        uses = self._uses[label := self.inventory.label(sense)]
+        del uses[next(place for place, own in enumerate(uses) if own is query)]
+        if not uses:
+            del self._uses[label]
 
     def covering(self, senses: Iterable[int] | None = None) -> Scorer:
         if self.terms is None and not self._uses:
@@ -82,11 +85,26 @@ class Taught(Scorer):
         stand_ins = [[s if s < self._first_term else filler for s in own] for own in candidates]
         table = self.table_of(s for own in stand_ins for s in own)
         scores, queries = table.scores(states, stand_ins), self.queries(states)
+        priors = torch.zeros_like(scores)
+        if table.prior is not None:
+            known = [table.prior[table.rows(own)] for own in stand_ins]
+            priors[:, : max(map(len, known), default=0)] = pad_sequence(known, batch_first=True)
+        places: dict[int, list[tuple[int, int]]] = defaultdict(list)
         for word, own in enumerate(candidates):
             for place, sense in enumerate(own):
                 if sense >= self._first_term or self.inventory.label(sense) in self._uses:
-                    vector, prior = self._taught(sense)
-                    scores[word, place] = queries[word] @ vector + prior
+                    places[sense].append((word, place))
+        cells = {sense: tuple(torch.tensor(own).T) for sense, own in places.items()}
+
+        cosines = scores - priors
+        for term, own in ((s, own) for s, own in cells.items() if s >= self._first_term):
+            vector, priors[own] = self._untaught(term)
+            cosines[own] = queries[own[0]] @ vector
+        best = cosines.amax(dim=1)
+        for sense, own in cells.items():
+            if uses := self._uses.get(self.inventory.label(sense)):
+                cosines[own] = self._with_uses(sense, uses, queries[own[0]], best[own[0]])
+            scores[own] = cosines[own] + priors[own]
         return scores
 
     def evidence_of_fit(self, senses: Sequence[int], scores: Tensor) -> Tensor:
@@ -96,20 +114,26 @@ class Taught(Scorer):
             evidence[kind] = self.holder(own).evidence_of_fit(own, scores[kind])
         return evidence
 
-    def _taught(self, sense: int) -> tuple[Tensor, float]:
-        """A sense's vector and its prior, with its uses counted in."""
-        table, teaching = self.holder([sense]), self.teaching
+    def _untaught(self, sense: int) -> tuple[Tensor, float]:
+        """A sense's vector and its prior, as its table has them."""
+        table = self.holder([sense])
         rows = torch.tensor(table.rows([sense]))
-        vector = table.scaled_vectors(rows)[0]
-        prior = 0.0 if table.prior is None else float(table.prior[rows])
-        if (uses := self._uses.get(self.inventory.label(sense))) is None:
-            return vector, prior
-        total, count = uses
-        share = teaching.own_share * count / (count + teaching.half_share)
-        own = normalize(total, dim=0)
+        return table.scaled_vectors(rows)[0], 0 if table.prior is None else float(table.prior[rows])
+
+    def _with_uses(self, sense: int, uses: list[Tensor], queries: Tensor, best: Tensor) -> Tensor:
+        """What stands for a sense's cosine with each of `queries`, `[words, width]`.
+
+        Args:
+            best: `[words]`, each one's cosine with its nearest sense, before any use counts.
+        """
+        teaching, (vector, _), stacked = self.teaching, self._untaught(sense), torch.stack(uses)
+        mean = normalize(stacked.sum(dim=0), dim=0)
+        most = teaching.term_share if sense >= self._first_term else teaching.own_share
+        share = most * len(uses) / (len(uses) + teaching.half_share) if vector.any() else 1.0
         # A packed vector is longer than 1 by its noise, which must not count in the new length.
-        length = ((1 - share) ** 2 + share**2 + 2 * share * (1 - share) * (vector @ own)).sqrt()
-        prior += teaching.count_prior * (self.temperature or USUAL_TEMPERATURE) * math.log1p(count)
-        if table.origins[rows] == Origin.NONE:
-            return own, prior
-        return vector.lerp(own, share) / length, prior
+        length = ((1 - share) ** 2 + share**2 + 2 * share * (1 - share) * (vector @ mean)).sqrt()
+        drawn: Tensor = queries @ vector.lerp(mean, share) / length
+
+        near = best - teaching.reach * (self.temperature or USUAL_TEMPERATURE)
+        lead = (queries @ stacked.T - near[:, None]).clamp(min=0).sum(dim=1)
+        return drawn + lead / (1 + (len(uses) / teaching.half_nearby) ** 2)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from lmms_pl.errors import ConfigError, DataError
-from lmms_pl.inventory.terms import Term, term_rows, terms_in
+from lmms_pl.inventory.terms import Term, term_in, term_rows, terms_in
 from lmms_pl.senses.stored import CORRECTIONS, MANIFEST, TERMS, lessons_in
 from lmms_pl.storage.cache import digest
 from lmms_pl.storage.files import write_text
@@ -89,9 +89,12 @@ class Notebook:
     def add_term(self, fields: Mapping[str, object]) -> Term:
         with self._changing():
             row, annotator = Record.of("The term", 1, fields), self.teacher.annotator
-            label = row.text("sense").strip() or row.words("lemmas")[0]
-            if any(term.entry.label == label for term in annotator.terms):
-                raise ConfigError(f"There is a term named {label!r}. Give this one another name.")
+            new = term_in(row, annotator.source.inventory)
+            for term in annotator.terms:
+                if (label := term.entry.label) == new.entry.label:
+                    raise ConfigError(f"There is a term named {label!r}. Give this another name.")
+                if term.meaning == new.meaning:
+                    raise ConfigError(f"The term {label!r} has these words and this definition.")
             self._keep_terms([*(term.row for term in self.terms), row], self._lines)
         return self.terms[-1]
 

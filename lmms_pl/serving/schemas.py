@@ -48,7 +48,7 @@ class Names(Body):
 
 
 class NewTerm(Body):
-    lemmas: list[Annotated[Name, Field(pattern=r"\S")]] = Field(
+    lemmas: list[Name] = Field(
         min_length=1, max_length=20, description="Its word, and any synonyms.", examples=[["pod"]]
     )
     definition: str = Field(max_length=1000, examples=["a group of containers on one machine"])

@@ -49,7 +49,7 @@ class Turns:
 
     def tag(self, annotator: Annotator, texts: Sequence[str]) -> Future[list[list[TaggedSentence]]]:
         """Each text's sentences."""
-        waiting = annotator.language.analyse(texts, annotator.inventory)
+        waiting = _sentences(annotator, texts)
         self._add(self._new, job := _Tagging(annotator, texts, waiting, [[] for _ in texts]))
         return job.future
 
@@ -97,6 +97,11 @@ class Turns:
                 self._begun.append(job)
         for annotator in {job.annotator for job in taken}:  # there are two as a term is added
             _tag_together({job: own for job, own in taken.items() if job.annotator is annotator})
+
+
+def _sentences(annotator: Annotator, texts: Sequence[str]) -> Iterator[Parsed]:
+    """A generator, since even to begin would make the caller's thread wait for the model's."""
+    yield from annotator.language.analyse(texts, annotator.inventory)
 
 
 def _tag_together(taken: dict[_Tagging, list[Parsed]]) -> None:

@@ -1,10 +1,9 @@
 """The route that turns a file into texts, as `task=tag` reads it."""
 
 import asyncio
-from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import BaseModel, Field, model_validator
@@ -20,12 +19,12 @@ LONGEST_FILE = 1_000_000  # characters of text
 _MOST_DOCUMENTS = 50_000
 _GROUP = "<query>"  # messages name options as GROUP.OPTION
 
-_Extension = StrEnum(  # type: ignore[misc]
-    "Extension", [suffix[1:] for _, suffixes in formats.FORMATS.values() for suffix in suffixes]
-)
-_Encoding = StrEnum(
-    "_Encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "mac-roman"]
-)
+_SUFFIXES = [suffix for _, suffixes in formats.FORMATS.values() for suffix in suffixes]
+
+_Extension = Annotated[
+    str, Query(pattern=r"^[^./\\\x00-\x1f]{1,20}$", description="That of its name, such as `pdf`.")
+]
+_Encoding = Literal["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "mac-roman"]
 _BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
@@ -60,19 +59,23 @@ def upload_routes() -> APIRouter:
     @router.post("/read", response_model=Parts, openapi_extra={"requestBody": {"content": _BYTES}})
     async def read(
         request: Request,
-        extension: _Extension = _Extension("txt"),  # noqa: B008
+        extension: _Extension = "txt",
         column: Annotated[str | None, Query(max_length=300, description="Of rows.")] = None,
-        encoding: _Encoding = _Encoding("utf-8"),  # noqa: B008
+        encoding: _Encoding = "utf-8",
     ) -> Reply:
         """The texts of a file, which is the body, for `/tag`. Nothing of it is kept."""
-        return await asyncio.to_thread(_read, await request.body(), extension, column, encoding)
+        if (suffix := f".{extension.lower()}") not in _SUFFIXES:
+            other = formats.SAVE_AS.get(suffix)
+            advice = f"Save it as {other}." if other else f"These are: {', '.join(_SUFFIXES)}."
+            raise DataError(f"Files that end in {suffix} are not read. {advice}")
+        return await asyncio.to_thread(_read, await request.body(), suffix, column, encoding)
 
     return router
 
 
-def _read(content: bytes, extension: str, column: str | None, encoding: str) -> Reply:
+def _read(content: bytes, suffix: str, column: str | None, encoding: str) -> Reply:
     with TemporaryDirectory() as folder:
-        (path := Path(folder, f"upload.{extension}")).write_bytes(content)
+        (path := Path(folder, f"upload{suffix}")).write_bytes(content)
 
         def plain(message: object) -> str:
             return str(message).replace(str(path), "The file").replace(f"{_GROUP}.", "")
@@ -80,7 +83,7 @@ def _read(content: bytes, extension: str, column: str | None, encoding: str) -> 
         kind = str(formats.format_of(path))
         if column and kind not in formats.BINARY_FORMATS:
             kind = "rows"
-        named = Encoding(str(encoding), f"{_GROUP}.encoding")
+        named = Encoding(encoding, f"{_GROUP}.encoding")
         reading = Reading(path, named, (column or "text").strip().lower(), "auto", _GROUP, [])
         try:
             documents = _within_limits(reading, kind)

@@ -36,7 +36,7 @@ async function take(content, name, options = {}) {
 async function upload(body, name, options) {
   if (body.size > LARGEST_FILE)
     throw new Error(`The file is over ${LARGEST_FILE / 1e6} MB. Split it.`);
-  const extension = name?.match(/\.([^.]+)$/)?.[1].toLowerCase() ?? "txt";
+  const extension = name?.match(/\.(\w{1,20})$/)?.[1].toLowerCase() ?? "txt";
   return (await send("POST", "read", { body, query: { extension, ...options } })).json();
 }
 

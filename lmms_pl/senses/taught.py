@@ -23,8 +23,9 @@ class Teaching:
     own_share: float = 0.25  # the most that a sense's uses have of its vector
     term_share: float = 0.5  # the same for a term, whose vector is only a guess
     half_share: float = 2.0  # with so many uses, they have half of that
-    reach: float = 1.0  # in logits: a use counts if it is no further than this behind any sense
-    half_nearby: float = 3.0  # with so many uses, each counts half for the words near it
+    reach: float = 1.0  # in logits: a use is near a word if no sense is nearer by more than this
+    nearby_gain: float = 2.0  # times the excess of cosine, for a word that is so near
+    half_nearby: float = 2.0  # with so many uses, each counts half for the words near it
 
 
 @dataclass(eq=False)
@@ -104,6 +105,8 @@ class Taught(Scorer):
         for sense, own in cells.items():
             if uses := self._uses.get(self.inventory.label(sense)):
                 cosines[own] = self._with_uses(sense, uses, queries[own[0]], best[own[0]])
+                if sense >= self._first_term:  # its prior makes up for a vector that is a guess
+                    priors[own] *= 1 - self._share(sense, len(uses))
             scores[own] = cosines[own] + priors[own]
         return scores
 
@@ -120,6 +123,11 @@ class Taught(Scorer):
         rows = torch.tensor(table.rows([sense]))
         return table.scaled_vectors(rows)[0], 0 if table.prior is None else float(table.prior[rows])
 
+    def _share(self, sense: int, uses: int) -> float:
+        """How much of a sense's vector comes from so many uses."""
+        most = self.teaching.term_share if sense >= self._first_term else self.teaching.own_share
+        return most * uses / (uses + self.teaching.half_share)
+
     def _with_uses(self, sense: int, uses: list[Tensor], queries: Tensor, best: Tensor) -> Tensor:
         """What stands for a sense's cosine with each of `queries`, `[words, width]`.
 
@@ -128,12 +136,11 @@ class Taught(Scorer):
         """
         teaching, (vector, _), stacked = self.teaching, self._untaught(sense), torch.stack(uses)
         mean = normalize(stacked.sum(dim=0), dim=0)
-        most = teaching.term_share if sense >= self._first_term else teaching.own_share
-        share = most * len(uses) / (len(uses) + teaching.half_share) if vector.any() else 1.0
+        share = self._share(sense, len(uses)) if vector.any() else 1.0
         # A packed vector is longer than 1 by its noise, which must not count in the new length.
         length = ((1 - share) ** 2 + share**2 + 2 * share * (1 - share) * (vector @ mean)).sqrt()
         drawn: Tensor = queries @ vector.lerp(mean, share) / length
 
         near = best - teaching.reach * (self.temperature or USUAL_TEMPERATURE)
         lead = (queries @ stacked.T - near[:, None]).clamp(min=0).sum(dim=1)
-        return drawn + lead / (1 + (len(uses) / teaching.half_nearby) ** 2)
+        return drawn + teaching.nearby_gain * lead / (1 + (len(uses) / teaching.half_nearby) ** 2)

@@ -224,7 +224,7 @@ def test_a_word_is_looked_up_on_a_map_that_moves(page):
 
 def test_the_keyboard_alone_corrects_a_word(server, page):
     expect(page.get_by_label("Your text")).to_be_focused()
-    page.keyboard.type("A hamster is on the bank.")
+    page.keyboard.type("A hamster on the bank.")
     page.keyboard.press("Control+Enter")
     expect(mark(page, "bank")).to_be_visible()
     for key, word in [("ArrowRight", "hamster"), ("ArrowRight", "bank")]:

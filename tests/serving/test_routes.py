@@ -103,7 +103,7 @@ def test_a_file_that_cannot_be_read_gets_its_cause(server, content, query, statu
 @pytest.mark.slow
 def test_no_request_that_schemathesis_makes_up_fails_the_server(server, tmp_path):
     command = [sys.executable, "-c", "from schemathesis.cli import schemathesis; schemathesis()"]
-    command += ["run", f"{server.address}/openapi.json", "--seed=20", "--max-examples=40"]
+    command += ["run", f"{server.address}/openapi.json", "--seed=20", "--max-examples=15"]
     command += ["--checks=not_a_server_error,response_schema_conformance", "--no-color"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

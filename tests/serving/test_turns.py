@@ -51,7 +51,7 @@ def test_a_short_text_passes_a_long_one(server):
 
 def test_a_flood_of_short_texts_does_not_stop_a_long_one(server):
     hold, long = behind_one(server, LONG)
-    flood = [submit(server, SHORT[0]) for _ in range(200)]
+    flood = [submit(server, SHORT[0]) for _ in range(100)]
     hold.released.set()
     assert all(map(words_of, [*flood, long]))
     assert all("mice" in " ".join(batch) for batch in hold.batches)

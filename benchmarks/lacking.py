@@ -3,6 +3,7 @@
 python -m benchmarks.lacking
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
@@ -10,6 +11,8 @@ from statistics import fmean
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.annotated import Annotated, annotated, bundled, standard_set, states_of
+from lmms_pl.building.pipeline import Pipeline
+from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.senses.scorer import Scorer
 from lmms_pl.senses.table import as_table
 from lmms_pl.tagging.annotator import Annotator, Ranking
@@ -28,13 +31,13 @@ def ranked(
 
 def accuracy(found: Sequence[Ranking], words: Sequence[Annotated], least: float) -> float:
     pairs = zip(found, words, strict=True)
-    return fmean(100 * (r.senses[0] in word.gold) for r, word in pairs if r.confidences[0] >= least)
+    sure = [100 * (r.senses[0] in word.gold) for r, word in pairs if r.confidences[0] >= least]
+    return fmean(sure) if sure else math.nan
 
 
-def main() -> None:
-    pipeline = bundled()
+def report(pipeline: Pipeline, text: Chunks) -> None:
     annotator, table = Annotator(pipeline), as_table(pipeline.scorer_for_text())
-    words = annotated(pipeline, standard_set(pipeline, "ALL"))
+    words = annotated(pipeline, text)
     words = [word for word in words if len(word.gold) < len(word.candidates)]
     print(f"% of {len(words):,} words", "gold", *(f"at {x} or more" for x in _CONFIDENT), sep="\t")
     scorers = {"among candidates": replace(table, fitness=None), "with none_fits": table}
@@ -53,4 +56,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    report(pipeline := bundled(), standard_set(pipeline, "ALL"))

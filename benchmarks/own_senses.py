@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks import lacking
 from lmms_pl.building.pipeline import Pipeline
 from lmms_pl.corpora.coarsewsd import CoarseWsd
 from lmms_pl.corpora.own import OwnCorpus
@@ -75,6 +76,10 @@ def main() -> None:
             runs = (Wsd(Pipeline(model, corpus, source, method=m), data).run() for m in methods)
             scores = (run.metrics[f"wsd/{data.stem}/f1"] for run in runs)
             print(name, *(f"{score:.1f}" for score in scores), sep="\t", flush=True)
+        for name in ("ten examples", "the glossary alone"):
+            print(f"\nConfidence, from {name}")
+            pipeline = Pipeline(model, *cases[name][:2], method=Smoothed())
+            lacking.report(pipeline, pipeline.scanner.test(OwnCorpus(test, labelled=False)))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import embedding, pad
 
@@ -42,6 +43,11 @@ class Tier:
         return self._add_up(self._parts.square().sum(dim=2)).sqrt()
 
     @cached_property
+    def _codes_by_part(self) -> NDArray[np.uint8]:
+        """`[parts, rows]`, in which order a scan of every row is several times faster."""
+        return np.ascontiguousarray(self.codes.numpy().T)
+
+    @cached_property
     def _parts(self) -> Tensor:
         return self._cut(self.codebook.float()).contiguous()
 
@@ -53,7 +59,7 @@ class Tier:
     def _add_up(self, values: Tensor) -> Tensor:
         """For each row, the sum of those of `[parts, ENTRIES]` that its codes name."""
         sums = np.zeros(len(self.codes), dtype=np.float32)
-        for own, codes in zip(values.numpy(), self.codes.numpy().T, strict=True):
+        for own, codes in zip(values.numpy(), self._codes_by_part, strict=True):
             sums += own.take(codes)
         return torch.from_numpy(sums)
 

@@ -44,7 +44,7 @@ class Tier:
 
     @cached_property
     def _codes_by_part(self) -> NDArray[np.uint8]:
-        """`[parts, rows]`, in which order a scan of every row is several times faster."""
+        """`[parts, rows]`, in which order a scan of every row takes half the time."""
         return np.ascontiguousarray(self.codes.numpy().T)
 
     @cached_property

@@ -207,6 +207,8 @@ def test_a_word_is_looked_up_on_a_map_that_moves(page):
     expect(page.locator(".node.own")).to_have_count(4)
     neighbour = page.locator(".node:not(.own)").first
     expect(neighbour).to_be_visible()
+    page.wait_for_load_state("networkidle")
+    neighbour.hover()  # which waits until the map is still
     before, area = neighbour.bounding_box(), page.locator("#map").bounding_box()
     page.mouse.move(area["x"] + 10, area["y"] + 10)
     page.mouse.down()

@@ -6,7 +6,7 @@ import { button, byId, element, spaced } from "./dom.js";
 import { onPanelClosed, openPanel } from "./panel.js";
 import { roomNear } from "./placing.js";
 import { addressOf, nearestTo, senseCard } from "./senses.js";
-import { centreOn, fit } from "./viewport.js";
+import { centreOn, fit, fitUnlessMoved } from "./viewport.js";
 
 const SUGGESTED = ["bank", "crane", "light", "play"];
 const NEIGHBOURS_AT_FIRST = 3;
@@ -35,6 +35,7 @@ export async function lookUp(word, wanted) {
   const chosen = nodes.find(({ sense }) => [sense.key, sense.synset].includes(wanted));
   if (chosen) choose(chosen);
   for (const node of nodes) if (shown === map) await addNeighbours(node, NEIGHBOURS_AT_FIRST);
+  if (shown === map && !byId("explorer").hidden) fitUnlessMoved(READABLE);
 }
 
 function suggest(message) {

@@ -2,15 +2,17 @@
 
 import { byId } from "./dom.js";
 
-const [SMALLEST, LARGEST, ZOOM_STEP, KEY_STEP, DRAGGED, MARGIN] = [0.15, 2, 1.3, 80, 5, 110];
+const [SMALLEST, LARGEST, ZOOM_STEP, KEY_STEP, DRAGGED, MARGIN] = [0.15, 2, 1.3, 80, 5, 60];
 const map = byId("map");
 const view = { x: 0, y: 0, scale: 1 }; // the point of the plane that is in the middle
 const pointers = new Map();
 let travelled = 0;
 let boxes = [];
+let fitted = false; // and not moved since
 
 function move({ x = view.x, y = view.y, scale = view.scale }, gliding = false) {
   Object.assign(view, { x, y, scale: Math.min(LARGEST, Math.max(SMALLEST, scale)) });
+  fitted = false;
   byId("plane").classList.toggle("gliding", gliding);
   byId("plane").style.transform = `scale(${view.scale}) translate(${-x}px, ${-y}px)`;
 }
@@ -37,7 +39,7 @@ export function centreOn({ x, y }) {
 }
 
 // Shows all the boxes or, if they would be smaller than `least`, those around the first.
-export function fit(all = boxes, least = SMALLEST) {
+export function fit(all = boxes, least = SMALLEST, gliding = false) {
   boxes = all;
   const [left, right, top, bottom] = [
     ["x", "width"],
@@ -51,8 +53,11 @@ export function fit(all = boxes, least = SMALLEST) {
   const middle = (wanted, from, to, reach) =>
     to - from <= 2 * reach ? (from + to) / 2 : Math.min(to - reach, Math.max(from + reach, wanted));
   const x = middle(all[0].x, left, right, width / 2 / scale);
-  move({ x, y: middle(all[0].y, top, bottom, height / 2 / scale), scale });
+  move({ x, y: middle(all[0].y, top, bottom, height / 2 / scale), scale }, gliding);
+  fitted = true;
 }
+
+export const fitUnlessMoved = (least) => fitted && fit(boxes, least, true);
 
 map.addEventListener("pointerdown", (event) => {
   pointers.set(event.pointerId, event);

@@ -2,17 +2,21 @@ import gc
 import json
 import logging
 import os
+import pickle
 import re
 import shutil
 import sys
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 import nltk
+import omegaconf
 import pytest
 import torch
+from hydra._internal.config_repository import ConfigRepository
 from hydra._internal.hydra import Hydra
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
@@ -44,6 +48,25 @@ def one_thread():
 
     threadpool_limits(1)
     gc.freeze()  # or each collection would go through all that is imported
+    gc.set_threshold(50_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def configs_parsed_once():
+    """Hydra would parse the same YAML and interpolations for each of hundreds of commands."""
+    load, pickles = ConfigRepository.load_config, {}
+
+    def load_once(repository, config_path):
+        key = config_path, *map(repr, repository.get_sources())
+        if key not in pickles:
+            pickles[key] = pickle.dumps(load(repository, config_path))
+        return pickle.loads(pickles[key])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ConfigRepository, "load_config", load_once)
+        for module in (omegaconf.base, omegaconf._utils):
+            patch.setattr(module, "parse", cache(module.parse))
+        yield
 
 
 @pytest.fixture(scope="session")

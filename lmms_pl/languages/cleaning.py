@@ -13,8 +13,11 @@ from lmms_pl.languages.passage import Passage
 IsWord = Callable[[str], bool]
 
 _PARAGRAPH = re.compile(r"\S.*?(?=\n\s*\n|\Z)", re.DOTALL)
-# spaCy needs memory in proportion to a text, so a long one is cut: after a stop, if there is one.
-_PASSAGE = re.compile(r".{1,20000}(?:\Z|[.!?]\s)|.{1,20000}\s|.{1,20000}", re.DOTALL)
+# spaCy needs memory and time in proportion to a text, so a long one is cut. The best place is
+# after a stop that is no abbreviation's, and then after any stop or any space.
+_PASSAGE = re.compile(
+    r".{1,4000}(?:\Z|(?<=[a-z]{4})[.!?]\s)|.{1,4000}[.!?]\s|.{1,4000}\s|.{1,4000}", re.DOTALL
+)
 _RUN = re.compile(r"[<>|]|[^\s<>|\x00-\x1f\u200b\ud800-\udfff]+")
 
 _LONGEST_RUN = 200  # a longer one is data, on which spaCy's tokenizer can take minutes

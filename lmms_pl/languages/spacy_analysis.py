@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import spacy
     from spacy.tokens import Doc
 
-_BATCH_CHARACTERS = 8_000  # more is no faster, and other threads wait meanwhile
+_BATCH_CHARACTERS = 4_000  # more is no faster, and other threads wait meanwhile
 
 
 @one_at_a_time()

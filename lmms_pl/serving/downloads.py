@@ -10,7 +10,6 @@ from fastapi import APIRouter, HTTPException, Response
 from pydantic import Field, model_validator
 
 from lmms_pl.documents.collection import Survey
-from lmms_pl.documents.document import Document
 from lmms_pl.languages.language import Token
 from lmms_pl.serving.schemas import Body, Name, Offset
 from lmms_pl.serving.service import Service
@@ -98,8 +97,7 @@ def _written(body: ToExport, dictionary: Dictionary) -> Response:
 
     survey, tagged = Survey(), []
     for part in body.documents:
-        document = Document(source=body.source, **{n: getattr(part, n) for n in Part.model_fields})
-        survey.add(document)
+        survey.add(document := part.document(body.source))
         tagged.append((document, _sentences(part, describe)))
     write, media_type, encoding = _FORMATS[body.format]
     file = _Limited(newline="")

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,6 +51,7 @@ class Notebook:
         self._given, self._folder = given, folder
         self.teacher = given
         self.terms: list[Term] = []
+        self._idle_terms: list[Record] = []  # those that do not suit today's table and terms
         self._lines: list[_Line] = []
         self._seen: dict[str, bytes] | None = None
         self._refresh()
@@ -90,6 +91,11 @@ class Notebook:
         with self._changing():
             row, annotator = Record.of("The term", 1, fields), self.teacher.annotator
             new = term_in(row, annotator.source.inventory)
+            idle = {own.text("sense") for own in self._idle_terms}
+            if new.entry.label in idle:
+                raise ConfigError(
+                    f"An unused term is named {new.entry.label!r}. Give another name."
+                )
             for term in annotator.terms:
                 if (label := term.entry.label) == new.entry.label:
                     raise ConfigError(f"There is a term named {label!r}. Give this another name.")
@@ -129,21 +135,41 @@ class Notebook:
             list(rows(self._folder / name)) if found.get(name, b"").strip() else []
             for name, rows in ((TERMS, term_rows), (CORRECTIONS, lessons.correction_rows))
         )
-        self.teacher, self.terms, self._lines = self._taught(terms, corrections)
-        self._seen = found
-        if idle := [str(line.row.line) for line in self._lines if line.correction is None]:
-            log.warning(
-                "These lines of %s do not suit this table and these terms, and are kept but not "
-                "used: %s.",
-                *(self._folder / CORRECTIONS, ", ".join(idle)),
-            )
+        suited = self._suited(terms)
+        self.teacher, self.terms, self._lines = self._taught(suited, corrections)
+        self._idle_terms, self._seen = [row for row in terms if row not in suited], found
+        idle_corrections = [line.row for line in self._lines if line.correction is None]
+        for name, rows in ((TERMS, self._idle_terms), (CORRECTIONS, idle_corrections)):
+            if rows:
+                log.warning(
+                    "These lines of %s do not suit this table and these terms, and are kept but "
+                    "not used: %s.",
+                    self._folder / name,
+                    ", ".join(str(row.line) for row in rows),
+                )
+
+    def _terms_in(self, rows: Sequence[Record]) -> list[Term]:
+        """The given terms, and then those of some rows."""
+        annotator = self._given.annotator
+        return terms_in([*(t.row for t in annotator.terms), *rows], annotator.source.inventory)
+
+    def _suited(self, rows: list[Record]) -> list[Record]:
+        """Those rows of terms that have their parents, and that clash with no other."""
+        with suppress(DataError):
+            self._terms_in(rows)
+            return rows
+        suited = list[Record]()
+        for row in rows:
+            with suppress(DataError):
+                self._terms_in([*suited, row])
+                suited.append(row)
+        return suited
 
     def _taught(
         self, term_rows: Sequence[Record], correction_rows: Sequence[Record]
     ) -> tuple[Teacher, list[Term], list[_Line]]:
         """A new teacher, with these lessons after the given ones."""
-        given, inventory = self._given.annotator.terms, self._given.annotator.source.inventory
-        terms = terms_in([*(term.row for term in given), *term_rows], inventory)
+        terms = self._terms_in(term_rows)
         teacher, lines, usable = self._given.with_terms(terms), list[_Line](), []
         texts = [row.text("text") for row in correction_rows]
         parsed = lessons.parsed(teacher.annotator.finder, texts)
@@ -163,7 +189,7 @@ class Notebook:
         teacher, terms, new_lines = self._taught(rows, [line.row for line in lines])
         if len(lines) != len(self._lines):
             self._keep_lines(new_lines)
-        self._write(TERMS, [term.fields() for term in terms])
+        self._write(TERMS, [*(term.fields() for term in terms), *map(_as_typed, self._idle_terms)])
         self.terms = [t._replace(row=row) for t, row in zip(terms, numbered, strict=True)]
         self.teacher, self._lines = teacher, new_lines
 

@@ -1,12 +1,14 @@
 """The route that turns a file into texts, as `task=tag` reads it."""
 
 import asyncio
+import json
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from fastapi import APIRouter, HTTPException, Query, Request
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 from lmms_pl.documents import formats
 from lmms_pl.documents.document import PLACES, Document, Reading
@@ -34,7 +36,8 @@ class Part(Body):
     text: str
     line: Offset | None = None
     row: Offset | None = None
-    fields: dict[str, Any] = Field({}, description="The row's other columns.")
+    # As a text, since a browser would round a long number, and refuse NaN.
+    fields: str = Field("{}", description="The row's other columns, as the text of a JSON object.")
     places: list[tuple[Offset, dict[str, int | str]]] = Field(
         [], description="Its pages, cue times and the like, each from an offset on."
     )
@@ -46,6 +49,18 @@ class Part(Body):
         if len(kinds) > 1 or not all(kind <= set(PLACES) for kind in kinds):
             raise ValueError(f"its places must all have the same of {', '.join(PLACES)}")
         return self
+
+    @field_validator("fields")
+    @classmethod
+    def _check_fields(cls, fields: str) -> str:
+        with suppress(ValueError, RecursionError):
+            if isinstance(json.loads(fields), dict):
+                return fields
+        raise ValueError("it must be the text of a JSON object")
+
+    def document(self, source: str) -> Document:
+        own = {name: getattr(self, name) for name in Part.model_fields}
+        return Document(source=source, **own | {"fields": json.loads(self.fields)})
 
 
 class Parts(BaseModel):
@@ -89,7 +104,11 @@ def _read(content: bytes, suffix: str, column: str | None, encoding: str) -> Rep
             documents = _within_limits(reading, kind)
         except LmmsError as error:
             raise DataError(plain(error)) from None
-    parts = [{name: getattr(own, name) for name in Part.model_fields} for own in documents]
+    parts = [
+        {name: getattr(own, name) for name in Part.model_fields}
+        | {"fields": json.dumps(own.fields)}
+        for own in documents
+    ]
     return Reply({"documents": parts, "notes": list(map(plain, reading.notes))})
 
 

@@ -11,6 +11,7 @@ from lmms_pl.inventory.terms import Term, read_terms
 from lmms_pl.senses.stored import CORRECTIONS, TERMS, lessons_in
 from lmms_pl.storage.files import existing_file
 from lmms_pl.storage.records import Record
+from lmms_pl.storage.text import numbered_lines
 from lmms_pl.tagging import lessons
 from lmms_pl.tagging.annotator import Annotator, SenseSource
 from lmms_pl.tagging.lessons import Lesson, Use
@@ -88,10 +89,13 @@ class Teacher:
             _ = annotator.scorer
 
     def _files(self, source: SenseSource, saved: str, given: Path | str | None) -> list[Path]:
-        """The source's own file of this name, unless it is blank, and then the given one."""
-        has_own = source.folder and self.lessons_read.get(saved, b"").strip()
-        files = [source.folder / saved] if source.folder and has_own else []
-        return files if given is None else [*files, existing_file(given)]
+        """The source's own file of this name, and then the given one.
+
+        JSON Lines with no line is left out: it is what remains when every lesson is undone.
+        """
+        files = [source.folder / saved] if source.folder and saved in self.lessons_read else []
+        files += [] if given is None else [existing_file(given)]
+        return [file for file in files if file.suffix != ".jsonl" or any(numbered_lines(file))]
 
     def _checked(self, rows: Sequence[Record]) -> list[Lesson]:
         parsed = lessons.parsed(self.annotator.finder, [row.text("text") for row in rows])

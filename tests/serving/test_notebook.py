@@ -50,6 +50,7 @@ def test_undoing_goes_back_one_step(start, tmp_path):
         assert server.keys()["bank"] == start(corrections=given).keys()["bank"] == sense
     assert odds(server) == pytest.approx(before, abs=2e-4)
     assert server.send("DELETE", f"/corrections/{first['id']}").status_code == 404
+    assert SenseTagger(MODEL, table=TABLE, corrections=tmp_path / "lessons/corrections.jsonl")
 
 
 def test_a_term_leaves_with_its_corrections_and_spares_the_others(start):
@@ -106,11 +107,13 @@ def test_two_servers_lose_none_of_each_others_lessons(start):
     assert start().get("/corrections") == {"corrections": made}
 
 
-def test_a_correction_to_a_term_that_is_not_given_waits_for_it(start, tmp_path):
+def test_lessons_that_need_a_term_that_is_not_given_wait_for_it(start, tmp_path):
     terms = write(tmp_path / "t.csv", "sense,term,definition\nstorage,bank,a unit of storage\n")
-    correct(start(terms=terms), "storage")
+    correct(first := start(terms=terms), "storage")
+    first.post("/terms", lemmas=["cache"], definition="a small one", parent="storage")
     without = start()
     correct(without, BANKS[1], "The bank is wide.")
     without.post("/terms", lemmas=["gizmo"], definition="a small tool")
     assert without.keys()["bank"] in BANKS
-    assert start(terms=terms).keys()["bank"] == "storage"
+    assert (last := start(terms=terms)).keys()["bank"] == "storage"
+    assert {term["sense"] for term in last.get("/terms")["terms"]} == {"cache", "gizmo"}

@@ -141,6 +141,26 @@ def test_a_term_is_added_and_removed(server, page):
     assert server.get("/terms") == {"terms": []}
 
 
+def test_a_phrase_is_added_where_it_was_chosen(server, page):
+    tag(page, text := "The mouse pad is old, but these mouse pads are new.")
+    page.locator("#text mark", has_text="mouse").nth(1).click()
+    page.get_by_text("Add a meaning of your own").click()
+    page.get_by_label("Word or phrase").fill("mouse pad")
+    page.get_by_label("Definition").fill("a mat")
+    page.get_by_role("button", name="Add the term").focus()
+    for key in ("ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#text .corrected")).to_have_text("mouse pads")
+    assert server.get("/corrections")["corrections"][0]["start"] == text.index("mouse pads")
+
+
+def test_a_rows_numbers_come_back_as_they_were(page, tmp_path):
+    fields = '"id": 1234567890123456789, "score": NaN'
+    page.set_input_files("#file", write(tmp_path / "a.jsonl", f'{{{fields}, "text": "{TEXT}"}}'))
+    expect(mark(page, "bank")).to_be_visible()
+    assert fields in downloaded(page, "as JSON Lines").decode()
+
+
 def test_a_document_is_dropped_or_opened(page, tmp_path):
     holding = """text => {
         const own = new DataTransfer();

@@ -71,7 +71,7 @@ def test_a_file_is_read_as_the_command_line_reads_it(server, tmp_path):
     assert (page["text"], page["places"]) == (TEXT, [[0, {"page": 1}]])
     book = write_xlsx(tmp_path / "a.xlsx", Sheet1=[["id", "Body"], [7, TEXT]])
     (row,) = read(book.read_bytes(), extension="xlsx", column="body")
-    assert (row["text"], row["row"], row["fields"]) == (TEXT, 1, {"id": "7"})
+    assert (row["text"], row["row"], row["fields"]) == (TEXT, 1, '{"id": "7"}')
     assert read("Café".encode("cp1252"), encoding="cp1252")[0]["text"] == "Café"
 
 

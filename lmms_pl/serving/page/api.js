@@ -30,7 +30,8 @@ export async function send(method, route, options, tries = TRIES_WHEN_BUSY) {
     return send(method, route, options, tries - 1);
   }
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(detail ?? `The server failed, with the status ${response.status}.`);
+  const message = detail ?? `The server failed, with the status ${response.status}.`;
+  throw Object.assign(new Error(message), { status: response.status });
 }
 
 // Requests that are refused together share one question.

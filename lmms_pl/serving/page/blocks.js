@@ -7,6 +7,9 @@ const CUTS = [/^.*\p{Ll}{4}[.!?]["”’)]*\s+(?=[\p{Lu}“"])/su, /^.*[.!?]\s+/
 
 export const slice = (text, start, end) => [...text].slice(start, end).join("");
 
+// A word's senses, likeliest first.
+export const keysOf = (word) => (word.key ? [word, ...word.others].map((own) => own.key) : []);
+
 export function* blocksOf(document, mostCharacters) {
   const characters = [...document.text];
   const longest = Math.min(LONGEST, mostCharacters);

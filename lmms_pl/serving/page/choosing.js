@@ -1,5 +1,6 @@
 // Which word of the text is chosen, by pointer or by keyboard.
 
+import { keysOf } from "./blocks.js";
 import { byId } from "./dom.js";
 import { shownBy } from "./marks.js";
 import { closePanel, onPanelClosed } from "./panel.js";
@@ -34,9 +35,8 @@ function chooseAgain() {
   const isThere = (own) => own.start < word.end && word.start < own.end;
   const mark = [...block.paragraph.children].find((own) => isThere(shownBy.get(own).word));
   if (!mark) return closePanel();
-  const now = shownBy.get(mark).word;
-  if (["key", "correction", "end"].some((name) => now[name] !== word[name]))
-    showWord(shownBy.get(mark));
+  const state = (own) => JSON.stringify([own.end, own.correction, keysOf(own)]);
+  if (state(shownBy.get(mark).word) !== state(word)) showWord(shownBy.get(mark));
   keep(mark);
   if (document.activeElement === document.body) mark.focus({ preventScroll: true });
 }
@@ -67,10 +67,7 @@ text.addEventListener("redrawn", chooseAgain);
 text.addEventListener("click", (event) => choose(event.target.closest("mark")));
 document.addEventListener("keydown", (event) => {
   const key = event.key?.toLowerCase();
-  const taken =
-    key === "enter"
-      ? !text.contains(event.target)
-      : event.target.matches("input, textarea, select");
+  const taken = key === "enter" ? !text.contains(event.target) : event.target.closest("form");
   if (byId("reader").hidden || taken || event.altKey || event.ctrlKey || event.metaKey) return;
   if (Object.hasOwn(KEYS, key)) {
     event.preventDefault();

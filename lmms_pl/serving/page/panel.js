@@ -38,5 +38,8 @@ export function closePanel() {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !byId("token").open) closePanel();
+  if (event.key !== "Escape" || byId("token").open) return;
+  if (event.target.closest("#panel form"))
+    panel.focus(); // so that one slip loses no typing
+  else closePanel();
 });

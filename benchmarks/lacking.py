@@ -11,7 +11,7 @@ from statistics import fmean
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.annotated import Annotated, annotated, bundled, standard_set, states_of
-from lmms_pl.building.pipeline import Pipeline
+from lmms_pl.building.pipeline import Pipeline, Request
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.senses.scorer import Scorer
 from lmms_pl.senses.table import as_table
@@ -36,7 +36,7 @@ def accuracy(found: Sequence[Ranking], words: Sequence[Annotated], least: float)
 
 
 def report(pipeline: Pipeline, text: Chunks) -> None:
-    annotator, table = Annotator(pipeline), as_table(pipeline.scorer_for_text())
+    annotator, table = Annotator(pipeline), as_table(pipeline.fit(Request(calibrated=True)))
     words = annotated(pipeline, text)
     words = [word for word in words if len(word.gold) < len(word.candidates)]
     print(f"% of {len(words):,} words", "gold", *(f"at {x} or more" for x in _CONFIDENT), sep="\t")

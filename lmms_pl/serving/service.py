@@ -24,6 +24,7 @@ class Service:
 
     def __init__(self, notebook: Notebook, max_characters: int) -> None:
         self.notebook, self.max_characters = notebook, max_characters
+        self.annotator.scorer.tables()  # whole, or a request for neighbours would build the rest
         device = getattr(self.annotator.source.encoder, "device", None)
         self._turns = Turns(_TOKENS_IN_A_TURN["gpu" if device and device.type != "cpu" else "cpu"])
         word = self.annotator.inventory.lemmas[-1].replace("_", " ")

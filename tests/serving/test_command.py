@@ -38,6 +38,14 @@ def test_a_missing_extra_is_named(lmms, monkeypatch):
     assert "pip install fastapi uvicorn" in lmms(*OPTIONS).error
 
 
+def test_a_table_that_must_be_built_is_whole_before_the_first_request(lmms, monkeypatch):
+    services = []
+    monkeypatch.setattr("lmms_pl.serving.app.make_app", lambda own, *_: services.append(own))
+    monkeypatch.setattr("lmms_pl.serving.listening.serve", lambda app, listener: None)
+    assert lmms("task=serve", "task.port=0").status == 0
+    assert services[0].annotator.scorer.table_of([]).absent == 0
+
+
 def test_sigterm_finishes_what_was_accepted(tmp_path):
     (folder := tmp_path / "empty").mkdir()
     command = [sys.executable, "-m", "lmms_pl", *OPTIONS, "task.port=0", "task.lessons=lessons"]

@@ -1,4 +1,7 @@
-"""Ten times the input, with a model too small to hide what the rest costs. It needs Linux."""
+"""Ten times the input, with a model too small to hide what the rest costs. It needs Linux.
+
+It takes long, so it counts the time of the processor, which other work on the machine leaves alone.
+"""
 
 import re
 from collections.abc import Callable
@@ -8,9 +11,10 @@ from functools import partial
 from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
+from time import process_time
 
 from benchmarks.speed.encoding import our_pass
-from benchmarks.speed.setting import FirstOfSemCor, Rows, Setting, timed
+from benchmarks.speed.setting import FirstOfSemCor, Rows, Setting
 from benchmarks.standins import hollow_model, random_table
 from lmms_pl.building.pipeline import Pipeline
 from lmms_pl.encoding.model import Model
@@ -59,7 +63,9 @@ def _encode(folder: Path, times: int) -> float:
     model, inventory = Model(str(folder / "model")), WordNet().load(Cache())
     our_pass(model, Runner(), FirstOfSemCor(1), inventory, folder / f"warm{times}")
     corpus = FirstOfSemCor(_DOCUMENTS, times)
-    return timed(our_pass, model, Runner(), corpus, inventory, folder / f"cache{times}")[1]
+    start = process_time()
+    our_pass(model, Runner(), corpus, inventory, folder / f"cache{times}")
+    return process_time() - start
 
 
 def _tag(shape: str, folder: Path, times: int) -> float:
@@ -67,4 +73,6 @@ def _tag(shape: str, folder: Path, times: int) -> float:
     (warm := folder / "warm.txt").write_text("The bank refused.")
     task = Tag(pipeline=pipeline, input=warm, output=folder / "out.jsonl")
     task.run()
-    return timed(replace(task, input=folder / f"{shape}{times}.txt").run)[1]
+    start = process_time()
+    replace(task, input=folder / f"{shape}{times}.txt").run()
+    return process_time() - start

@@ -10,6 +10,7 @@ _ENDINGS = {
     "adj": "er: est: er:e est:e",
     "adv": "",
 }
+_RULES = {pos: [rule.split(":") for rule in rules.split()] for pos, rules in _ENDINGS.items()}
 
 # Below this, what looks like an ending is part of a function word: his, its, as.
 _SHORTEST_INFLECTED = 4
@@ -18,8 +19,7 @@ _SHORTEST_INFLECTED = 4
 def base_forms(word: str, pos: str, inventory: Inventory) -> list[str]:
     """All that a word may be an inflection of, real words or not. Irregular ones come first."""
     form = word.lower()
-    rules = (rule.split(":") for rule in _ENDINGS[pos].split())
-    regular = [form.removesuffix(old) + new for old, new in rules if form.endswith(old)]
+    regular = [form.removesuffix(old) + new for old, new in _RULES[pos] if form.endswith(old)]
     return [*inventory.irregular[pos].get(form, []), *regular]
 
 

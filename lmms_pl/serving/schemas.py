@@ -18,7 +18,7 @@ class Body(BaseModel):
 
 
 class Texts(Body):
-    texts: list[str] = Field(examples=[["The mice nest on the bank of the river."]])
+    texts: list[str] = Field(examples=[["We fished from the bank of the river."]])
     details: StrictBool = Field(False, description="Add what the page shows.")
 
 

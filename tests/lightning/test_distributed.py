@@ -120,6 +120,7 @@ def test_a_sweep_on_two_devices_logs_its_progress(lmms, one_process):
     assert len(finished) == 3  # held-out SemCor, SemCor on two devices, and the test set
 
 
+@pytest.mark.slow
 def test_two_devices_give_the_vectors_of_one(tiny_bert, inventory, tmp_path):
     text = Scanner(inventory, Cache()).training(SemCor()).main
     one, two = store_of(tiny_bert), store_of(tiny_bert, Cache(tmp_path / "two"), devices=2)

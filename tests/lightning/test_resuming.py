@@ -48,7 +48,10 @@ class CtrlC(Callback):
     on_validation_batch_end = on_predict_batch_end
 
 
-@pytest.mark.parametrize(("kind", "devices"), [("sums", 1), ("vectors", 1), ("sums", 2)])
+@pytest.mark.parametrize(
+    ("kind", "devices"),
+    [("sums", 1), ("vectors", 1), pytest.param("sums", 2, marks=pytest.mark.slow)],
+)
 def test_ctrl_c_loses_only_the_chunk_in_hand(
     tiny_bert, chunks, tmp_path, monkeypatch, kind, devices
 ):

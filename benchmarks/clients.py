@@ -38,10 +38,10 @@ class Client:
 
 
 @contextmanager
-def running_server(folder: Path) -> Iterator[Server]:
-    """With the bundled table. It keeps its lessons in `folder`."""
+def running_server(folder: Path, *given: str) -> Iterator[Server]:
+    """With the bundled table, unless an option is given. It keeps its lessons in `folder`."""
     options = "task=serve", "task.port=0", f"task.lessons={folder / 'lessons'}"
-    command = [sys.executable, "-m", "lmms_pl", *options]
+    command = [sys.executable, "-m", "lmms_pl", *options, *given]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             said = ""

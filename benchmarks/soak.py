@@ -33,15 +33,16 @@ def one_job(client: Client, texts: Iterator[str], chance: float) -> None:
 
 
 def memory_of(server: Server) -> float:
-    """In megabytes."""
+    """In megabytes, without the mapped files of weights and vectors, which are read as needed."""
     status = Path(f"/proc/{server.process_id}/status").read_text()
-    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024 / 1e6
+    return int(re.findall(r"RssAnon:\s*(\d+)", status)[0]) * 1024 / 1e6
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--minutes", type=int, default=10)
+    parser.add_argument("given", nargs="*", help="the server's options, such as table=FOLDER")
     options = parser.parse_args()
     texts, waits, errors = cycle(dict.fromkeys(sentences(30_000))), list[float](), list[str]()
 
@@ -55,7 +56,7 @@ def main() -> None:
                 errors.append(repr(error))
                 client = Client(server)
 
-    with TemporaryDirectory() as folder, running_server(Path(folder)) as server:
+    with TemporaryDirectory() as folder, running_server(Path(folder), *options.given) as server:
         end = time.monotonic() + 60 * options.minutes
         print("minute", "jobs", "errors", "median s", "slowest /health, ms", "MB", sep="\t")
         with ThreadPoolExecutor(options.clients) as pool:

@@ -1,6 +1,7 @@
 """The one thread that uses the model. Waiting texts share each of its turns."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -12,6 +13,9 @@ from lmms_pl.tagging.annotator import Annotator
 from lmms_pl.tagging.words import TaggedSentence
 
 _Value = TypeVar("_Value")
+
+# The longest wait for the clients that a turn has answered, as a part of the time that it took.
+_LONGEST_WAIT = 0.05
 
 
 @dataclass(eq=False)
@@ -74,10 +78,24 @@ class Turns:
                 return
             for _ in range(len(self._calls)):
                 _run(*self._calls.popleft())
-            self._take_turn()
+            start = time.monotonic()
+            answered = self._take_turn()
+            self._await_clients(answered, _LONGEST_WAIT * (time.monotonic() - start))
 
-    def _take_turn(self) -> None:
-        """New requests have a sentence each, and then those that are begun take one in rotation."""
+    def _await_clients(self, answered: int, seconds: float) -> None:
+        """Clients often ask again at once. The first of them would take a turn all alone."""
+        with self._changed:
+            expected = len(self._new) + answered
+            self._changed.wait_for(
+                lambda: self._closed or self._calls or self._begun or len(self._new) >= expected,
+                seconds,
+            )
+
+    def _take_turn(self) -> int:
+        """New requests have a sentence each, and then those that are begun take one in rotation.
+
+        Returns how many requests had a part in it.
+        """
         taken: dict[_Tagging, list[Parsed]] = {}
         room, owed = self._tokens, bool(self._begun)  # a flood of new ones must not stop the rest
         while (room > 0 or owed) and (self._new or self._begun):
@@ -97,6 +115,7 @@ class Turns:
                 self._begun.append(job)
         for annotator in {job.annotator for job in taken}:  # there are two as a term is added
             _tag_together({job: own for job, own in taken.items() if job.annotator is annotator})
+        return len(taken)
 
 
 def _sentences(annotator: Annotator, texts: Sequence[str]) -> Iterator[Parsed]:

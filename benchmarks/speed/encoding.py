@@ -35,7 +35,8 @@ def measure(setting: Setting) -> Rows:
     yield "the usual recipe", f"{baseline:,.0f} subwords/s"
 
     speeds, has_bf16 = {}, Runner().dtype == torch.bfloat16
-    for precision in ["32", *["bf16"] * has_bf16, *["int8"] * (has_bf16 and device == "cpu")]:
+    has_int8 = device == "cpu" and bool(torch.cpu.get_capabilities().get("avx2"))
+    for precision in ["32", *["bf16"] * has_bf16, *["int8"] * has_int8]:
         runner = Runner(precision=precision)
         limit = Limit(model, runner, length)
         work = limit.taking_turns()(our_pass)
@@ -49,7 +50,8 @@ def measure(setting: Setting) -> Rows:
             f"{speed / baseline:.2f} times the usual recipe",
         )
     if "int8" in speeds:
-        yield "int8 against bf16", f"{speeds['int8'] / speeds['bf16']:.2f} times"
+        floats = "bf16" if has_bf16 else "32"
+        yield f"int8 against precision={floats}", f"{speeds['int8'] / speeds[floats]:.2f} times"
 
 
 def our_pass(

@@ -54,8 +54,10 @@ def choose_dtype(precision: int | str, device: torch.device) -> torch.dtype:
     """The type of the model's weights, for `auto` or a key of `DTYPES`."""
     if precision == "auto":
         return torch.bfloat16 if _has_bf16(device) else torch.float32
-    if precision == "int8" and not (device.type == "cpu" and _has_bf16(device)):
-        raise ConfigError("precision=int8 is for a CPU with bf16 instructions. Use auto here.")
+    if precision == "int8" and not (
+        device.type == "cpu" and torch.cpu.get_capabilities().get("avx2")
+    ):
+        raise ConfigError("precision=int8 is for a CPU with AVX2 instructions. Use auto here.")
     return DTYPES[str(precision)]
 
 

@@ -9,7 +9,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 
 from lmms_pl.encoding.batching import Inputs
-from lmms_pl.encoding.devices import is_out_of_memory
+from lmms_pl.encoding.devices import choose_dtype, is_out_of_memory
 from lmms_pl.encoding.int8 import quantise_layers
 from lmms_pl.encoding.model import Model
 from lmms_pl.encoding.transformer_xl import TransformerXl
@@ -17,6 +17,11 @@ from lmms_pl.errors import ConfigError
 from lmms_pl.storage.cache import digest
 
 _TRIAL_LENGTH = 12
+# Layers in int8 learn from their first input which dimensions are outliers.
+_TYPICAL_TEXT = (
+    "When the rain stopped, Maria walked slowly along the bank of the river, and thought about "
+    "the 25 letters that her old friend had written. Nobody knew why the company was closing."
+)
 
 # On a CPU, torch and oneDNN each keep 1,024 kernels, compiled for one shape of input apiece. In
 # bf16 they take 700 MB. Nearly every batch has a shape of its own, and needs about ten.
@@ -34,13 +39,16 @@ class Network(nn.Module):
         for name, capacity in _KERNEL_CACHES.items():  # read when the first kernel is compiled
             os.environ.setdefault(name, capacity)
         self.model = model
-        floats = torch.bfloat16 if dtype == torch.int8 else dtype
+        floats = choose_dtype("auto", torch.device("cpu")) if dtype == torch.int8 else dtype
         self.transformer = model.load_weights(floats).requires_grad_(False).eval()
         self.signature = _signature(self.transformer)
-        if dtype == torch.int8:
-            quantise_layers(self.transformer)
         self.accepted = set(inspect.signature(self.transformer.forward).parameters)
         self.reads_padding: bool | None = None  # tried at the first batch, on its device
+        if dtype == torch.int8:
+            quantise_layers(self.transformer, floats)
+            typical = model.tokenizer(_TYPICAL_TEXT, truncation=True, max_length=model.window)
+            ids = torch.tensor([typical["input_ids"]])
+            self._states(ids, torch.ones_like(ids))
 
     def forward(self, inputs: Inputs) -> Tensor:
         """Each target's vector at each layer: `[layers, targets, dimension]`, in float32.

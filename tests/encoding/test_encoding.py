@@ -12,7 +12,7 @@ from lmms_pl.corpora.chunks import write_chunks
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.encoding.alignment import Aligner, Window, overlapping_spans
 from lmms_pl.encoding.batching import group_by_length
-from lmms_pl.encoding.int8 import Int8Linear, quantised
+from lmms_pl.encoding.int8 import Int8Linear, SplitInt8Linear, quantised
 from lmms_pl.encoding.model import Model
 from lmms_pl.encoding.network import Network
 from lmms_pl.lightning.datamodule import Shard
@@ -116,9 +116,19 @@ def test_int8_never_overflows_and_keeps_rows_apart():
     assert fast(rows[:5]).equal(fast(rows)[:5])
 
 
+@pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="needs AVX2")
+def test_int8_without_bf16_spares_outliers_and_keeps_rows_apart():
+    torch.manual_seed(0)
+    rows, linear = torch.randn(200, 64), torch.nn.Linear(64, 16).requires_grad_(False)
+    rows[:, 7] *= 1000
+    fast = SplitInt8Linear(linear)
+    assert (fast(rows) - linear(rows)).abs().max() < 0.05
+    torch.testing.assert_close(fast(rows[:5]), fast(rows)[:5], atol=1e-3, rtol=1e-5)
+
+
 def test_int8_is_refused_where_it_would_be_slower(monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
-    with pytest.raises(ConfigError, match="for a CPU with bf16"):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"neon": True})
+    with pytest.raises(ConfigError, match="for a CPU with AVX2"):
         Runner("cpu", precision="int8")
 
 

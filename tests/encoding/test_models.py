@@ -107,9 +107,12 @@ def test_bf16_is_near_float32(family, encode):
     assert torch.cosine_similarity(fast, exact, dim=2).mean() > 0.99
 
 
-def test_int8_is_near_float32(family, encode, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
-    exact, rounded, fast = (encode(Model(family), SENTENCES, 4096, p) for p in (32, "bf16", "int8"))
+@pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="needs AVX2")
+@pytest.mark.parametrize("floats", ["bf16", 32])
+def test_int8_is_near_float32(family, encode, monkeypatch, floats):
+    capabilities = {"avx2": True, "avx512_bf16": floats == "bf16"}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
+    exact, rounded, fast = (encode(Model(family), SENTENCES, 4096, p) for p in (32, floats, "int8"))
     assert fast.equal(rounded) == family.name.startswith("gpt")  # whose layers are not `Linear`
     assert torch.cosine_similarity(fast, exact, dim=2).mean() > 0.98
 

@@ -24,5 +24,4 @@ def on_a_plane(vectors: Tensor) -> Tensor:
     for _ in range(_ROUNDS):
         stretch = (wanted / torch.cdist(points, points)).nan_to_num(0, 0).fill_diagonal_(0)
         points = (stretch.sum(dim=1, keepdim=True) * points - stretch @ points) / len(points)
-    farthest: Tensor = points.norm(dim=1).max()
-    return points / farthest.clamp(min=1e-9)
+    return points.div(points.norm(dim=1).max().clamp(min=1e-9))

@@ -1,1 +1,0 @@
-name: google-bert/bert-base-multilingual-cased

@@ -1,1 +1,0 @@
-name: FacebookAI/xlm-roberta-base

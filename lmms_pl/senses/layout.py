@@ -24,4 +24,5 @@ def on_a_plane(vectors: Tensor) -> Tensor:
     for _ in range(_ROUNDS):
         stretch = (wanted / torch.cdist(points, points)).nan_to_num(0, 0).fill_diagonal_(0)
         points = (stretch.sum(dim=1, keepdim=True) * points - stretch @ points) / len(points)
-    return points.div(points.norm(dim=1).max().clamp(min=1e-9))
+    within_circle: Tensor = points / points.norm(dim=1).max().clamp(min=1e-9)
+    return within_circle

@@ -1,6 +1,7 @@
 """Sentences in, a vector for each target and layer out."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from time import perf_counter
@@ -12,6 +13,7 @@ from torch import Tensor
 
 from lmms_pl.corpora.sentence import Sentence
 from lmms_pl.encoding.alignment import Aligner
+from lmms_pl.encoding.attention import WholeBlocks
 from lmms_pl.encoding.batching import Inputs, collate, group_by_length
 from lmms_pl.encoding.devices import usual_max_tokens
 from lmms_pl.encoding.model import Model
@@ -71,9 +73,12 @@ class TransformerEncoder:
         start, targets = perf_counter(), sum(len(sentence.targets) for sentence in sentences)
         vectors = torch.zeros(self.model.layers, targets, self.model.dimension)
         windows = self._aligner.windows(sentences) if targets else []
+        rounds_by_length = self.device.type == "cpu" and self.dtype == torch.bfloat16
         for group in group_by_length(windows, self.max_tokens or usual_max_tokens(self.device)):
             inputs = collate(group, self._aligner.padding)
-            vectors.index_add_(1, inputs.targets, self.encode_batch(inputs).cpu())
+            with WholeBlocks() if rounds_by_length else nullcontext():
+                found = self.encode_batch(inputs)
+            vectors.index_add_(1, inputs.targets, found.cpu())
         self.subwords += sum(len(window.ids) for window in windows)
         self.seconds += perf_counter() - start
         return vectors

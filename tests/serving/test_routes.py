@@ -21,9 +21,8 @@ def as_json(senses):
 
 def test_tag_gives_the_words_of_the_command_line(server, lmms, tmp_path):
     file = write(tmp_path / "a.txt", text := f"🐭🐭 {TEXT} A hamster ran.")
-    ran = lmms(
-        "task=tag", f"table={TABLE}", f"model.name={MODEL}", f"input={file}", "task.format=jsonl"
-    )
+    as_served = f"table={TABLE}", f"model.name={MODEL}", "trainer.precision=auto"
+    ran = lmms("task=tag", *as_served, f"input={file}", "task.format=jsonl")
     words = json.loads(ran.out)["words"]
     assert [text[word["start"] : word["end"]] for word in words[:2]] == ["mice", "hot dogs"]
     documents = [{"text": "", "words": []}, {"text": text, "words": words}]

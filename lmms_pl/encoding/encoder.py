@@ -69,6 +69,10 @@ class TransformerEncoder:
     def _aligner(self) -> Aligner:
         return Aligner(self.model.tokenizer, self.model.window, self.model.known_causal)
 
+    def load(self) -> None:
+        """Load the weights now. Converting them to bf16 briefly holds them in both types."""
+        _ = self.network
+
     def encode(self, sentences: Sequence[Sentence]) -> Tensor:
         start, targets = perf_counter(), sum(len(sentence.targets) for sentence in sentences)
         vectors = torch.zeros(self.model.layers, targets, self.model.dimension)

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from lmms_pl.corpora.sentence import Sentence, Target
-from lmms_pl.encoding.encoder import Encoder
+from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.terms import Term, with_terms
@@ -54,7 +54,7 @@ class SenseSource(Protocol):
     def inventory(self) -> Inventory: ...
 
     @property
-    def encoder(self) -> Encoder: ...
+    def encoder(self) -> TransformerEncoder: ...
 
     @property
     def folder(self) -> Path | None: ...
@@ -137,6 +137,8 @@ class Annotator:
             sought: tag only the sentences that may have one of these senses.
         """
         for batch in batches(texts, lambda text: len(text.text), at_once):
+            if any(text.text for text in batch):
+                self.source.encoder.load()  # before spaCy's pipeline, which would add to the peak
             tagged = self.tagged([text.text for text in batch], self._parsed(batch), sought)
             groups = groupby(tagged, key=itemgetter(0))
             number, group = next(groups, (None, iter(())))

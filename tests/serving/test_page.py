@@ -192,6 +192,7 @@ def test_downloads_are_the_files_of_the_command_line(page, lmms, tmp_path, monke
 
     monkeypatch.chdir(tmp_path)
     options = f"table={TABLE}", f"model.name={MODEL}", "input=rows.csv", "task.column=body"
+    options += ("trainer.precision=auto",)  # as the server has it: bf16 on some CPUs
     for task, name in [("tag", "as CSV"), ("vocabulary", "A vocabulary list")]:
         assert lmms(f"task={task}", *options, f"output={task}.csv").status == 0
         (ours, odds), theirs = (

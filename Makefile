@@ -9,7 +9,7 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11; do \
 	$$python -c '$(SUPPORTED)' 2>/dev/null && echo $$python && break; done)
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 
-.PHONY: demo test test-slow bench bundle lint lint-page install english conda-english data conda-data
+.PHONY: demo test test-slow bench bundle bundle-multilingual lint lint-page install english conda-english data conda-data
 
 demo: english
 	$(BIN)/lmms-pl task=tag input=docs/examples/demo.txt
@@ -30,6 +30,15 @@ bench: data english
 bundle: data
 	$(BIN)/lmms-pl task=embed model=bert-base-uncased method.glosses=shared task.compact=true \
 		logger=none output=lmms_pl/tables/english $(OPTIONS)
+
+# This one has no inventory of its own, since it shares that of the table above.
+MULTILINGUAL := lmms_pl/tables/multilingual
+bundle-multilingual: data
+	$(BIN)/lmms-pl task=embed model=xlm-roberta-base method.glosses=shared level=synset \
+		trainer.precision=int8 task.compact=true logger=none output=$(MULTILINGUAL) $(OPTIONS)
+	rm -r $(MULTILINGUAL)/inventory $(MULTILINGUAL)/README.md
+	$(BIN)/python -c 'import pathlib; from lmms_pl.storage.checksums import write_checksums; \
+		write_checksums(pathlib.Path("$(MULTILINGUAL)"))'
 
 lint: install
 	$(BIN)/ruff check .

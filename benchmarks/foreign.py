@@ -18,8 +18,8 @@ from lmms_pl.tagging.finding import Finder
 
 
 class Trusting(English):
-    def foreign(self, *_: object) -> set[int]:
-        return set()
+    def foreign(self, *_: object) -> dict[int, str]:
+        return {}
 
 
 def main() -> None:

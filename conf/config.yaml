@@ -17,6 +17,7 @@ defaults:
 
 level: auto  # or sensekey, synset, synset-indirect; auto is the table's, or else the task's
 table: null  # in place of building vectors: bundled, a folder, a zip, its address, hf://owner/name
+language: null  # of the text, such as es; null is English, or the table's
 terms: null  # for tagging: a file of your own senses, on top of the inventory's
 corrections: null  # for tagging: a file of words with their right senses
 input: null
@@ -56,6 +57,7 @@ pipeline:
   table: ${table}
   validation: ${validation}
   runner: ${trainer}
+  language: ${language}
 
 hydra:
   callbacks:

@@ -29,7 +29,7 @@ from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.lightning.runner import Runner
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.sources import SOURCES
-from tests.miniature import corpora, models, pairs, samples, wordnet
+from tests.miniature import corpora, models, pairs, samples, spanish, wordnet
 
 FIXTURES = Path(__file__).with_name("fixtures")
 
@@ -78,6 +78,7 @@ def data(tmp_path_factory):
     corpora.write_masc(folder / "masc_google")
     pairs.write_pairs(folder)
     samples.write_samples(folder)
+    spanish.write_spanish(folder)
     return folder
 
 

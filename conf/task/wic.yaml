@@ -3,7 +3,7 @@ task:
   _target_: lmms_pl.tasks.wic.Wic
   pipeline: ${pipeline}
   split: dev  # or train, test
-  data: null  # an X.data.txt file in place of the split, with or without X.gold.txt beside it
+  data: null  # in place of the split: WiC's X.data.txt or MCL-WiC's X.data, with or without its gold
   encoding: utf-8
 
 # Most of WiC's sentences are WordNet's examples, so a method must not learn from those.

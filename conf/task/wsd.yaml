@@ -1,5 +1,5 @@
 _target_: lmms_pl.tasks.wsd.Wsd
 pipeline: ${pipeline}
-# An X.data.xml, CSV or JSON Lines file, or `validation`; null is the five standard test sets.
+# An X.data.xml, CSV, JSON Lines or ELEXIS file, or `validation`; null is the five standard sets.
 data: ${oc.select:experiment.data,null}
 encoding: utf-8

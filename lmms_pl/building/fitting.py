@@ -14,6 +14,7 @@ from lmms_pl.building.glosses import GlossStore
 from lmms_pl.building.material import Material
 from lmms_pl.building.store import FeatureStore
 from lmms_pl.corpora.chunks import Chunks
+from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.senses.calibration import Calibration, fit_fitness, fit_temperature
 from lmms_pl.senses.method import Features, Learner, Method, Needs
 from lmms_pl.senses.scorer import Scorer
@@ -33,9 +34,13 @@ class Fitter:
     glosses: GlossStore
     calibration: Calibration | None = None
 
+    @property
+    def inventory(self) -> Inventory:
+        return self.material.scanner.inventory
+
     def fit(self, wanted: Iterable[int]) -> Scorer:
         """A scorer of at least these senses."""
-        inventory, level = self.material.scanner.inventory, self.material.level
+        inventory, level = self.inventory, self.material.level
         needs = self.method.needs(self.features.inventory)
         senses = self._needed(sorted(set(wanted)), needs.whole_words)
         scorer = self.method.fit(
@@ -52,7 +57,7 @@ class Fitter:
 
     def _needed(self, senses: list[int], whole_words: bool) -> list[int]:
         """The ids that the method must fit for these senses: at `level=synset`, of synsets."""
-        inventory, level = self.material.scanner.inventory, self.material.level
+        inventory, level = self.inventory, self.material.level
         if level == "synset":
             return sorted(set(inventory.synset_of[senses].tolist()))
         while True:  # a synset's other senses may be of other words, which have other synsets

@@ -12,7 +12,6 @@ from torch import Tensor
 from lmms_pl.building.fitting import Fitter, Fitting
 from lmms_pl.building.forecast import announce
 from lmms_pl.building.glosses import GlossStore, TaggingGlossStore
-from lmms_pl.building.growing import GrowingScorer
 from lmms_pl.building.material import Material
 from lmms_pl.building.probing import Prober, known_weights
 from lmms_pl.building.store import FeatureStore, TrainingSet, is_small
@@ -20,16 +19,20 @@ from lmms_pl.building.validation import Validation
 from lmms_pl.corpora import pairing
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.corpus import Corpus
+from lmms_pl.corpora.own import OwnCorpus
 from lmms_pl.corpora.scanning import Scanner
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError, check_choice
+from lmms_pl.inventory.glossary import Glossary
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.language_codes import ENGLISH, known_language
 from lmms_pl.inventory.source import InventorySource
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.lightning.runner import Runner
 from lmms_pl.senses.definitions import LARGE_SAMPLE, USUAL_SAMPLE, fit_definitions, sample_of
+from lmms_pl.senses.growing import GrowingScorer
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.method import Method
 from lmms_pl.senses.profiles import Profile
@@ -39,6 +42,7 @@ from lmms_pl.senses.table import LEVELS, SenseTable, as_table
 from lmms_pl.storage.cache import Cache
 from lmms_pl.tables.addresses import shown
 from lmms_pl.tables.opened import OpenedTable, reference_to
+from lmms_pl.tables.opening import check_suits, in_language
 
 
 class Request(NamedTuple):
@@ -67,6 +71,7 @@ class Pipeline:
         source: of the inventory. By default the table's, or the corpus's labels, or WordNet.
         level: `sensekey`, `synset` or `synset-indirect`; `auto` is the task's or the table's.
         table: a stored table's address, which then stands in for corpus, profile and method.
+        language: of the text. Its senses come from a table of English ones, stored or built.
     """
 
     model: Model
@@ -79,18 +84,22 @@ class Pipeline:
     validation: Validation = field(default_factory=Validation)
     runner: Runner = field(default_factory=Runner)
     cache: Cache = field(default_factory=Cache)
+    language: str | None = None
 
     def __post_init__(self) -> None:
         check_choice("level", self.level, ("auto", *LEVELS))
 
     @cached_property
     def opened(self) -> OpenedTable | None:
-        if self.table is None:
+        code = None if self.language is None else known_language(self.language).code
+        derived = code and (code != ENGLISH or isinstance(self.source, Glossary))
+        if self.table is None and not derived:
             return None
-        opened = OpenedTable(self.table, self.runner.encoder(self.model))
-        if self.source and self.source.at_hand:
+        table = self.table or self._english_table(str(code))
+        opened = OpenedTable(table, self.runner.encoder(self.model), self.level)
+        if not derived and self.source and self.source.at_hand:
             opened.check_inventory(self.source.load(self.cache))
-        return opened
+        return in_language(opened, code, self.source) if code else opened
 
     @cached_property
     def inventory(self) -> Inventory:
@@ -133,7 +142,8 @@ class Pipeline:
                 f"The table {shown(self.table)} may have learned from the held-out documents, so "
                 "it cannot be scored on them. Leave out table=, or set validation=masc."
             )
-        return self.opened.stored.table.at_level(self._level(request))
+        glosses = replace(self.store.glosses, shared=True)
+        return self.opened.table_of(request.senses, glosses).at_level(self._level(request))
 
     @property
     def folder(self) -> Path | None:
@@ -156,7 +166,7 @@ class Pipeline:
         """A calibrated scorer for tagging, where the words are not known beforehand."""
         request = Request(senses=(), calibrated=True)
         if self.opened:
-            return self.fit(request)
+            return self.opened.scorer_for_text()
         return GrowingScorer(self._fitter(request, TaggingGlossStore(**vars(self.store.glosses))))
 
     def provenance(self, request: Request) -> Provenance:
@@ -181,12 +191,31 @@ class Pipeline:
         """The run's whole table with its map from definitions, unless it does without glosses."""
         if self.opened or not (needs := self.method.needs(self.inventory)).glosses:
             return table
-        at_hand = needs.shared_glosses and table.level != "synset"
-        senses = sample_of(self.inventory, LARGE_SAMPLE if at_hand else USUAL_SAMPLE)
-        glosses = replace(self.store.glosses, shared=True).get(
-            self.inventory, senses, table.weights
-        )
-        return replace(table, definitions=fit_definitions(table, senses, glosses))
+        inventory, rows = self.inventory, table
+        if needs.shared_glosses and table.level == "synset":  # the synsets' own are at hand
+            inventory = inventory.by_synset()
+            rows = replace(table, inventory=inventory)
+        senses = sample_of(inventory, LARGE_SAMPLE if needs.shared_glosses else USUAL_SAMPLE)
+        glosses = replace(self.store.glosses, shared=True).get(inventory, senses, table.weights)
+        return replace(table, definitions=fit_definitions(rows, senses, glosses))
+
+    def _english_table(self, language: str) -> Path:
+        """The folder in the cache of this run's whole table of WordNet's synsets."""
+        check_suits(self.model, language, self.source)
+        if isinstance(self.corpus, OwnCorpus):
+            raise ConfigError(
+                f"With language={language}, senses are learned from English, so a corpus of your "
+                "own cannot be used. Give its rows as corrections."
+            )
+        english = replace(self, language=None, source=WordNet(), level="synset")
+        key = english.encoder.cache_key | english._material(Request()).cache_key
+        key |= {"method": repr(self.method), "weights": english.layer_weights("wsd").tolist()}
+
+        def build(folder: Path) -> None:
+            english.whole_table().save(folder / "table", examples=english.examples())
+
+        about = f"the synsets of {self.model.short_name}, for other languages"
+        return self.cache.entry("synset-tables", key, build, about) / "table"
 
     def _fitter(self, request: Request, glosses: GlossStore) -> Fitter:
         own = teacher = self._material(request)  # first, so that its faults show at once

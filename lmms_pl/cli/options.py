@@ -11,14 +11,14 @@ from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 
 from lmms_pl.cli import inputs
-from lmms_pl.encoding.names import HUB_IDS
 from lmms_pl.errors import ConfigError, LmmsError
+from lmms_pl.inventory.language_codes import ENGLISH, known_language
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.outputs import any_private, check_spares
 from lmms_pl.tables.addresses import (
     BUNDLED,
-    BUNDLED_FOLDER,
-    BUNDLED_MODEL,
+    MULTILINGUAL_MODEL,
+    bundled_for,
     folder_of,
     is_bundled,
     shown,
@@ -30,7 +30,7 @@ _NAMING_A_MODEL = {"model", "model.name", "experiment", "table"}
 
 # These options leave the sense vectors as they are. Any other asks for a table to be built.
 _NOT_ABOUT_VECTORS = re.compile(
-    r"model(\.name)?$|(task|input|output|terms|corrections|logger|trainer|callbacks)\b"
+    r"model(\.name)?$|(task|language|input|output|terms|corrections|logger|trainer|callbacks)\b"
 )
 
 
@@ -38,9 +38,13 @@ def resolved(config: DictConfig, overrides: list[str], outputs: set[Path]) -> di
     """The job's options as plain values, checked. `outputs` are the sweep's earlier jobs'."""
     _check_files(config, outputs)
     given = set(map(inputs.option_of, overrides))
-    if _asks_for_the_bundled_table(config, overrides):
-        config.table = BUNDLED if is_bundled(BUNDLED) else str(BUNDLED_FOLDER)
-        given -= {"model", "model.name"}
+    if config.language is not None:
+        config.language = known_language(config.language).code
+    if table := _bundled_table(config, overrides):
+        given -= {"model", "model.name"} if config.table is None else set()
+        config.table = table
+    elif config.language not in (None, ENGLISH) and not given & _NAMING_A_MODEL:
+        config.model.name = MULTILINGUAL_MODEL
     _adopt_from_table(config, given)
     _check_lessons(config)
     if "private" in config.task and config.task.private is None:
@@ -51,7 +55,8 @@ def resolved(config: DictConfig, overrides: list[str], outputs: set[Path]) -> di
     if missing := sorted(key for key in OmegaConf.missing_keys(config) if "pipeline." not in key):
         raise ConfigError(f"Set {' and '.join(missing)}.")
     options = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
-    if "terms" in config.task and config.table is not None and "inventory" not in given:
+    needs_checking = "inventory" in given and config.language is None
+    if "terms" in config.task and config.table is not None and not needs_checking:
         options["task"]["pipeline"] = _table_alone(options)
     return options
 
@@ -104,21 +109,30 @@ def _check_lessons(config: DictConfig) -> None:
             )
 
 
-def _asks_for_the_bundled_table(config: DictConfig, overrides: list[str]) -> bool:
-    """Whether the task tags text, with the bundled table's model and no wish to build another."""
-    return (
-        inputs.reads_text(overrides)
-        and HydraConfig.get().job.config_name == "config"
-        and HUB_IDS.get(name := str(config.model.name), name) == BUNDLED_MODEL
-        and all(_NOT_ABOUT_VECTORS.match(inputs.option_of(o)) for o in overrides)
-    )
+def _bundled_table(config: DictConfig, overrides: list[str]) -> str | None:
+    """The bundled table for the job's model and language, if the job asks for one.
+
+    It does if it tags text or names a language, and shows no wish to build another.
+    """
+    given = set(map(inputs.option_of, overrides))
+    model = str(config.model.name) if given & {"model", "model.name"} else None
+    if config.table == BUNDLED and is_bundled(BUNDLED):
+        return bundled_for(model, config.language)
+    if config.language is not None and config.inventory is not None and "path" in config.inventory:
+        is_dictionary = config.inventory._target_.endswith("Glossary")
+        given -= {"inventory", "inventory.path", "inventory.encoding"} if is_dictionary else set()
+    asks = inputs.reads_text(overrides) or config.language is not None
+    is_plain = HydraConfig.get().job.config_name == "config"
+    if asks and is_plain and all(map(_NOT_ABOUT_VECTORS.match, given)):
+        return bundled_for(model, config.language)
+    return None
 
 
 def _table_alone(options: dict[str, Any]) -> dict[str, Any]:
     """The few options that tagging with a stored table needs, in place of the pipeline's."""
-    own = {name: options[name] for name in ("table", "model", "level")}
+    own = {name: options[name] for name in ("table", "model", "level", "language", "inventory")}
     own |= {n: options["trainer"][n] for n in ("accelerator", "precision", "batch_subwords")}
-    return own | {"_target_": "lmms_pl.tables.opened.open_table"}
+    return own | {"_target_": "lmms_pl.tables.opening.open_table"}
 
 
 def _adopt_from_table(config: DictConfig, given: set[str]) -> None:

@@ -1,4 +1,4 @@
-"""From a name or a path, as the Python API takes them, to a corpus or an inventory."""
+"""From a name or a path, as the Python API takes them, to a corpus."""
 
 from collections.abc import Collection
 from os import PathLike
@@ -11,9 +11,6 @@ from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.corpora.ufsac import Ufsac
 from lmms_pl.corpora.uwa import SemCorUwa
 from lmms_pl.errors import check_choice
-from lmms_pl.inventory.glossary import Glossary
-from lmms_pl.inventory.source import InventorySource
-from lmms_pl.inventory.wordnet import Wndb
 from lmms_pl.storage.folders import user_path
 
 _NAMED: dict[str, type[Corpus]] = {"semcor": SemCor, "semcor-uwa10": SemCorUwa, "masc": Masc}
@@ -28,9 +25,3 @@ def corpus_named(name: str | PathLike[str], lemmas: Collection[str] | None = Non
     if path.suffix.lower() != ".xml":
         return OwnCorpus(path, lemmas=lemmas)
     return (Raganato if path.name.endswith(".data.xml") else Ufsac)(path, lemmas=lemmas)
-
-
-def inventory_named(name: str | PathLike[str]) -> InventorySource:
-    """A wordnet's folder or zip file, or else a glossary."""
-    path = user_path(name)
-    return Wndb(path) if path.is_dir() or path.suffix.lower() == ".zip" else Glossary(path)

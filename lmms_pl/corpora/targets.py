@@ -4,16 +4,19 @@ import re
 from typing import NamedTuple
 
 from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_word
+from lmms_pl.inventory.keys import PARTS_OF_SPEECH, UNSPACED, normal_word
 from lmms_pl.inventory.morphology import base_forms
 from lmms_pl.storage.records import Record
 
 # Words, with their combining accents; and clitics apart from them, as SemCor has them.
-_LETTER = r"(?:[^\W_]|[\u00ad\u0300-\u036f])"
+_MARKS = r"\u00ad\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_LETTER = rf"(?:[^\W_{UNSPACED}]|[{_MARKS}])"
 _TOKEN = re.compile(
     rf"{_LETTER}+?(?=n['\u2019]t\b)|n['\u2019]t\b|['\u2019](?:s|re|ve|ll|d|m)\b|{_LETTER}+|[^\s_]",
     re.IGNORECASE,
 )
+# Where no spaces show the words, a few letters stand for one, or a stop would outweigh them.
+_WORD = re.compile(rf"[{UNSPACED}]{{1,6}}|{_TOKEN.pattern}", re.IGNORECASE)
 # A target, and the punctuation of its sentence that was copied with it. `C++`, `.NET`, `401(k)`
 # and `U.S.` keep theirs.
 _PUNCTUATED = re.compile(r"""(["'(\[]*)(.+?(?:\.\w\.|\(\w+\))?)[.,;:!?"')\]]*""", re.DOTALL)
@@ -26,7 +29,7 @@ class Located(NamedTuple):
 
 
 def words_of(text: str) -> list[str]:
-    return list(map(normal_word, _TOKEN.findall(text)))
+    return list(map(normal_word, _WORD.findall(text)))
 
 
 def locate(row: Record, inventory: Inventory) -> Located:
@@ -35,7 +38,7 @@ def locate(row: Record, inventory: Inventory) -> Located:
     opening, target = unpunctuated(row.word("target"), inventory)
     tokens = list(_TOKEN.finditer(text))
     words = [normal_word(token[0]) for token in tokens]
-    wanted = [word.lower() for word in words_of(target)]
+    wanted = [normal_word(word).lower() for word in _TOKEN.findall(target)]
     starts = list(range(len(words) - len(wanted) + 1)) if wanted else []
     if offset:
         if not re.fullmatch(r"\d{1,12}(\.0+)?", offset):

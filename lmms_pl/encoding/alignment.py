@@ -1,11 +1,15 @@
 """Which subwords make each target's vector, in sentences of any length."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from lmms_pl.corpora.sentence import Sentence
 from lmms_pl.errors import ConfigError
+from lmms_pl.inventory.keys import UNSPACED
+
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
 class Share(NamedTuple):
@@ -75,10 +79,17 @@ class Aligner:
         return list(encoded["input_ids"])
 
     def _subwords(self, words: list[str]) -> dict[str, list[int]]:
-        pairs = zip(words, self._ids([self.space + word for word in words]), strict=True)
+        found = self._ids([self.space + word for word in words])
+        pairs = zip(words, map(self._as_in_running_text, words, found), strict=True)
         # A unigram vocabulary holds its special tokens as pieces, which a word can then spell.
         special = dict.fromkeys(self.tokenizer.all_special_ids, self.unknown)
         return {word: [special.get(i, i) for i in ids] or [self.unknown] for word, ids in pairs}
+
+    def _as_in_running_text(self, word: str, ids: list[int]) -> list[int]:
+        """Chinese has no spaces, so SentencePiece's bare mark of one is no part of its words."""
+        if _UNSPACED.match(word) and self.tokenizer.convert_ids_to_tokens(ids[:1]) == ["\u2581"]:
+            return ids[1:]
+        return ids
 
     def _cover(self, ids: list[int], shares: list[Share]) -> Iterator[Window]:
         for seen, owned in overlapping_spans(len(ids), self.room):

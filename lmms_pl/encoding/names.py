@@ -18,11 +18,17 @@ HUB_IDS = {
     "electra": "google/electra-base-discriminator",
     "gpt": "openai-community/openai-gpt",
     "gpt2": "openai-community/gpt2",
+    "mbert": "google-bert/bert-base-multilingual-cased",
     "modernbert-base": "answerdotai/ModernBERT-base",
     "modernbert-large": "answerdotai/ModernBERT-large",
     "roberta-base": "FacebookAI/roberta-base",
     "roberta-large": "FacebookAI/roberta-large",
     "transformer-xl": "transfo-xl/transfo-xl-wt103",
+    "xlm-roberta-base": "FacebookAI/xlm-roberta-base",
+    "xlm-roberta-large": "FacebookAI/xlm-roberta-large",
     "xlnet-base": "xlnet/xlnet-base-cased",
     "xlnet-large": "xlnet/xlnet-large-cased",
 }
+
+# Those that know no other language.
+ENGLISH_ONLY = {hub_id for name, hub_id in HUB_IDS.items() if not name.startswith(("mbert", "xlm"))}

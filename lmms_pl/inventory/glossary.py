@@ -1,7 +1,10 @@
 """A file of the user's own senses: CSV or JSON Lines."""
 
+import html
 import json
 import re
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,18 +13,23 @@ from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.keys import normal_word, pos_of_tag
 from lmms_pl.inventory.own import OwnInventory, OwnSynset
 from lmms_pl.storage.files import existing_file
-from lmms_pl.storage.records import Record, records
+from lmms_pl.storage.records import MissingFieldError, Record, records
 from lmms_pl.storage.text import Encoding, text_lines
 
 # A comma parts lemmas, unless it is within a number, a chemical's locants (N,N-) or brackets.
 _LEMMA = re.compile(r"(?:\([^()]*\)|(?<=\d),(?=\d)|(?<=\b\w)'?,(?=\w'?-)|[^,])+")
 # Nor does it in the name of a firm.
 _FIRM = re.compile(r"(?:[A-Z][^,]*, )+(?:[A-Z][^,]* & [A-Z][^,]*|(?:Inc|Ltd|LLC|Co|Corp)\.?)")
+# ELEXIS's tag for an expression, and Universal Dependencies' for words of the other classes.
+_TAGS_OF_ANY_POS = "MWE _ X ADP CCONJ DET INTJ NUM PART PRON SCONJ SYM".split()  # noqa: SIM905
 
 
 @dataclass
 class Glossary(OwnInventory):
-    """Each row has `sense`, `lemmas` and `definition`, and may have `parent` and `pos`."""
+    """Each row has `sense`, `lemmas` and `definition`, and may have `parent` and `pos`.
+
+    A dictionary's rows, of `lemma` and `definition`, serve as well.
+    """
 
     path: Path
     encoding: str = "utf-8"
@@ -34,9 +42,8 @@ class Glossary(OwnInventory):
         return self.path.name
 
     def entries(self, wordnet: Inventory) -> list[OwnSynset]:
-        lines = text_lines(self.path, Encoding(self.encoding, "inventory.encoding"))
         rows: dict[str, Record] = {}
-        for row in records(lines, self.path, ("sense", "lemmas", "definition")):
+        for row in self._rows():
             if (first := rows.setdefault(row.word("sense"), row)) is not row:
                 raise row.error(f"the sense {row.word('sense')!r} is on line {first.line} too")
         for label, row in rows.items():
@@ -44,6 +51,35 @@ class Glossary(OwnInventory):
                 if parent not in rows or parent == label:
                     raise row.error(f"the parent {parent!r} is not another sense in this file")
         return [entry_in(row, label) for label, row in rows.items()]
+
+    def _rows(self) -> Iterator[Record]:
+        def having(*required: str) -> list[Record]:
+            lines = text_lines(self.path, Encoding(self.encoding, "inventory.encoding"))
+            return list(records(lines, self.path, required))
+
+        try:
+            return iter(having("sense", "lemmas", "definition"))
+        except MissingFieldError as error:
+            try:
+                return _as_glossary(having("lemma", "definition"))
+            except MissingFieldError:
+                raise error from None
+
+
+def _as_glossary(rows: list[Record]) -> Iterator[Record]:
+    """A dictionary's rows, each of one `lemma`. A nameless sense is numbered within its word."""
+    counts = Counter[str]()
+    for row in rows:
+        counts[(lemma := row.word("lemma")).lower()] += 1
+        label = row.text("sense").strip() or row.text("sense_id").strip()
+        tag = row.text("pos").strip() or row.text("upos").strip()
+        own = {
+            "sense": label or f"{lemma}.{counts[lemma.lower()]}",
+            "lemmas": [lemma],
+            "definition": html.unescape(row.text("definition")),
+            "pos": "" if tag.upper() in _TAGS_OF_ANY_POS else tag,
+        }
+        yield row._replace(fields=row.fields | own)
 
 
 def entry_in(row: Record, label: str) -> OwnSynset:

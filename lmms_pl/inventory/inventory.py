@@ -1,7 +1,7 @@
 """A sense inventory as flat arrays."""
 
 import json
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -51,6 +51,7 @@ class Inventory:
 
     language: str = "en"
     ordered_by_frequency: bool = False  # a word's first sense is its most frequent
+    credits: list[str] = field(default_factory=list)  # the sources and licences to show to users
 
     @property
     def linked_to_wordnet(self) -> bool:
@@ -147,7 +148,7 @@ class Inventory:
 
     def save(self, folder: Path, compressed: bool = False) -> None:
         """Write `text.json` and `arrays.safetensors`, or both with `.xz` after their names."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {own.name: getattr(self, own.name) for own in fields(self)}
         arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
         implied = _implied(self.offsets)
         text = {k: v for k, v in values.items() if k not in arrays and implied.get(k) != v}
@@ -170,4 +171,4 @@ class Inventory:
 
 def _implied(offsets: list[str]) -> dict[str, object]:
     """What holds for a stored inventory that does not say otherwise."""
-    return {"language": "en", "ordered_by_frequency": any(offsets[:1])}
+    return {"language": "en", "ordered_by_frequency": any(offsets[:1]), "credits": []}

@@ -5,6 +5,9 @@ import unicodedata
 
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 
+# Letters of the scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, kana and Han.
+UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+
 _SENSE_KEY = re.compile(r"(\S+)%([1-5])(:\d\d:\d\d:)([^:]*):(\d*)")
 _OFFSET = re.compile(r"(?:wn:)?(\d{1,8})-?([nvasr])")
 _SYNSET = re.compile(r"\S+\.[nvasr]\.\d\d|(?:wn:)?\d{8}-?[nvasr]")

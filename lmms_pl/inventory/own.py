@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from lmms_pl.errors import DataError
 from lmms_pl.inventory.inventory import ANY_POS, NO_LEXNAME, Inventory
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH
+from lmms_pl.inventory.language_codes import ENGLISH
 from lmms_pl.inventory.relations import Relations, as_links
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.storage.cache import Cache, digest
@@ -39,13 +41,19 @@ class OwnInventory(ABC):
     @abstractmethod
     def entries(self, wordnet: Inventory) -> list[OwnSynset]: ...
 
+    def in_language(self, code: str, wordnet: Inventory) -> Inventory:
+        """Its senses as those of a language, for which English's irregular forms may be no use."""
+        inventory = _inventory(self.name, self.entries(wordnet), wordnet)
+        if code == ENGLISH:
+            return inventory
+        return replace(inventory, language=code, irregular={pos: {} for pos in PARTS_OF_SPEECH})
+
     @property
     def at_hand(self) -> bool:
         return WordNet().at_hand
 
     def load(self, cache: Cache) -> Inventory:
-        wordnet = WordNet().load(cache)
-        return _inventory(self.name, self.entries(wordnet), wordnet)
+        return self.in_language(ENGLISH, WordNet().load(cache))
 
     def relations(self, cache: Cache) -> Relations:
         return Relations("none", [], as_links([]), as_links([]))
@@ -87,7 +95,8 @@ def _warn_of_like_labels(name: str, entries: list[OwnSynset]) -> None:
     """`Money` beside `money` is more often a slip than a second sense, but it may be meant."""
     spellings = defaultdict(list)
     for entry in entries:
-        spellings[re.sub(r"[\s_-]+", " ", entry.label.casefold())].append(repr(entry.label))
+        plain = re.sub(r"[\s_-]+", " ", entry.label.casefold())
+        spellings[plain, *entry.lemmas[:1]].append(repr(entry.label))
     if alike := [" and ".join(labels) for labels in spellings.values() if len(labels) > 1]:
         log.warning(
             "In %s, these count as different senses: %s. If they are one, spell them the same.",

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import groupby
 
-from lmms_pl.inventory.keys import normal_word
+from lmms_pl.inventory.keys import UNSPACED, normal_word
 from lmms_pl.languages.passage import Passage
 
 IsWord = Callable[[str], bool]
@@ -16,9 +16,10 @@ _PARAGRAPH = re.compile(r"\S.*?(?=\n\s*\n|\Z)", re.DOTALL)
 # spaCy needs memory and time in proportion to a text, so a long one is cut. The best place is
 # after a stop that is no abbreviation's, and then after any stop or any space.
 _PASSAGE = re.compile(
-    r".{1,4000}(?:\Z|(?<=[a-z]{4})[.!?]\s)|.{1,4000}[.!?]\s|.{1,4000}\s|.{1,4000}", re.DOTALL
+    r".{1,4000}(?:\Z|(?<=[a-z]{4})[.!?]\s)|.{1,4000}(?:[.!?]\s|。)|.{1,4000}\s|.{1,4000}",
+    re.DOTALL,
 )
-_RUN = re.compile(r"[<>|]|[^\s<>|\x00-\x1f\u200b\ud800-\udfff]+")
+_RUN = re.compile(rf"[<>|]|[{UNSPACED}]{{1,200}}|[^\s<>|\x00-\x1f\u200b\ud800-\udfff{UNSPACED}]+")
 
 _LONGEST_RUN = 200  # a longer one is data, on which spaCy's tokenizer can take minutes
 _LONGEST_ENDING = 4  # letters of a broken name, such as Kowal-ski, that may be a word by chance

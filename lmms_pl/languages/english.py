@@ -11,6 +11,7 @@ from lmms_pl.languages import english_spelling, spacy_analysis
 from lmms_pl.languages.cleaning import passages
 from lmms_pl.languages.english_exclamations import is_exclaimed
 from lmms_pl.languages.english_words import Vocabulary
+from lmms_pl.languages.identifying import foreign_words
 from lmms_pl.languages.language import Language, Parsed, Penalties, Reading, Token
 from lmms_pl.languages.passage import Passage
 
@@ -36,9 +37,10 @@ class English(Language):
     def analyse_tokens(self, sentences: Sequence[Sequence[Token]]) -> list[list[Token]]:
         return spacy_analysis.analyse_tokens(sentences, _pipeline())
 
-    def foreign(self, tokens: Sequence[Token], inventory: Inventory) -> set[int]:
+    def foreign(self, tokens: Sequence[Token], inventory: Inventory) -> dict[int, str]:
         """A glossary has too few words to tell by."""
-        return set(Vocabulary(inventory).foreign(tokens) if inventory.linked_to_wordnet else ())
+        knows = Vocabulary(inventory).knows
+        return foreign_words(tokens, "en", knows) if inventory.linked_to_wordnet else {}
 
     def slots(self, tokens: Sequence[Token], place: int) -> Sequence[str]:
         word, following = tokens[place].text.lower(), tokens[place + 1 : place + 2]

@@ -1,20 +1,11 @@
-"""Which words are English, and which passages are not."""
+"""Which words are English."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.morphology import lemmas_of
 from lmms_pl.languages.language import Token
-
-# A passage is foreign if so many of its words are unknown, and another language is so much
-# likelier, in nats. `benchmarks.foreign` measures what these let through.
-_UNKNOWN_SHARE = 0.1
-_MARGIN = 12.0
-_LEAST_WORDS = 2
-_QUOTES = ('"', "«", "»", "„")
 
 
 @dataclass(frozen=True)
@@ -38,25 +29,7 @@ class Vocabulary:
             inventory.lemmas[s].islower() for s in senses
         )
 
-    def foreign(self, tokens: Sequence[Token]) -> Iterator[int]:
-        """The places of a sentence that is in another language, or of its quotations that are."""
-        marks = [place for place, token in enumerate(tokens) if token.text in _QUOTES]
-        parts = [range(start + 1, end) for start, end in pairwise([-1, *marks, len(tokens)])]
-        found = [part for part in parts if self._is_foreign(tokens[part.start : part.stop])]
-        yield from (place for part in found for place in part)
-
-    def _is_foreign(self, tokens: Sequence[Token]) -> bool:
-        words = [token for token in tokens if token.text.isalpha()]
-        # An unknown name says nothing of the language around it.
-        unknown = sum(not word.text[0].isupper() and not self._knows(word) for word in words)
-        if len(words) < _LEAST_WORDS or unknown < _UNKNOWN_SHARE * len(words):
-            return False
-        import py3langid  # slow to load, and seldom reached
-
-        likelihoods = dict(py3langid.rank(" ".join(token.text for token in tokens)))
-        return bool(max(likelihoods.values()) - likelihoods["en"] > _MARGIN)
-
-    def _knows(self, word: Token) -> bool:
+    def knows(self, word: Token) -> bool:
         """As a word, and not only as a name: German's `mit` is no `MIT`."""
         return self.is_common(word.text) or self.is_common(word.lemma)
 

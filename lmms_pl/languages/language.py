@@ -1,6 +1,6 @@
 """What tagging asks of a language."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -65,9 +65,9 @@ class Language(Protocol):
     def analyse_tokens(self, sentences: Sequence[Sequence[Token]]) -> Iterable[list[Token]]:
         """Sentences that have their tokens already. A given lemma or part of speech is kept."""
 
-    def foreign(self, tokens: Sequence[Token], inventory: Inventory) -> Collection[int]:
-        """The places of the words that are in another language."""
-        return ()
+    def foreign(self, tokens: Sequence[Token], inventory: Inventory) -> Mapping[int, str]:
+        """The places of the words that are in another language, each with that one's code."""
+        return {}
 
     def slots(self, tokens: Sequence[Token], place: int) -> Sequence[str]:
         """What a word may stand for in an idiom, as `his` does for `one's`."""

@@ -1,7 +1,7 @@
 """Text that is being cleaned, which remembers where each character was in the user's own."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 Replacement = str | Callable[[re.Match[str]], str | None]
@@ -41,3 +41,13 @@ class Passage(NamedTuple):
         return Passage(
             "".join(texts) + self.text[rest], starts + self.starts[rest], ends + self.ends[rest]
         )
+
+    def spaced(self, places: Collection[int]) -> "Passage":
+        """With a space before the character at each of these places.
+
+        >>> Passage.of("abc", 0, 3).spaced({1})
+        Passage(text='a bc', starts=[0, 1, 1, 2], ends=[1, 2, 2, 3])
+        """
+        sources = [n for n in range(len(self.text)) for _ in range(2 if n in places else 1)]
+        text = "".join(f" {c}" if n in places else c for n, c in enumerate(self.text))
+        return Passage(text, [self.starts[n] for n in sources], [self.ends[n] for n in sources])

@@ -40,6 +40,28 @@ def load(name: str, whole_words: tuple[str, ...] = ()) -> "spacy.language.Langua
     return nlp
 
 
+def installed_pipeline(language: str) -> str | None:
+    """The name of the smallest of spaCy's pipelines for a language that is installed."""
+    import spacy  # slow to import
+
+    names = (f"{language}_core_{text}_{n}" for n in ("sm", "md", "lg") for text in ("news", "web"))
+    return next(filter(spacy.util.is_package, names), None)
+
+
+@one_at_a_time()
+@cache
+def tokenizer(language: str) -> "spacy.language.Language":
+    """A pipeline that only finds words and sentences, by rules."""
+    import spacy  # slow to import
+
+    try:
+        nlp = spacy.blank(language)
+    except ImportError:  # spaCy has no rules for it, or they need another package
+        nlp = spacy.blank("xx")
+    nlp.add_pipe("sentencizer")
+    return nlp
+
+
 def analyse(
     texts: Iterable[str], nlp: "spacy.language.Language", clean: Callable[[str], Iterable[Passage]]
 ) -> Iterator[Parsed]:

@@ -10,7 +10,7 @@ from torch.utils.data import DataLoader, IterableDataset
 
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.corpus import Corpus
-from lmms_pl.corpora.naming import corpus_named, inventory_named
+from lmms_pl.corpora.naming import corpus_named
 from lmms_pl.corpora.pairing import source_for
 from lmms_pl.corpora.scanning import Scanner, Split
 from lmms_pl.corpora.sentence import Target
@@ -20,6 +20,7 @@ from lmms_pl.encoding.devices import usual_max_tokens
 from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError, check_count
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.source import inventory_named
 from lmms_pl.storage.cache import Cache
 
 

@@ -17,12 +17,16 @@ from lmms_pl.senses.table import BLOCK_ROWS, Affine, SenseTable
 
 # The dimensions for each byte, in the fine tier and in the coarse one.
 SPANS = (6, 18)
+# Synsets serve other languages too, whose ambiguous words are not those of English.
+SYNSET_SPANS = (8, 12)
 
 _SAMPLE_ROWS = 32_768  # from which a codebook is learned
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
-def compacted(table: SenseTable, dimension: int, spans: tuple[int, int] = SPANS) -> SenseTable:
+def compacted(
+    table: SenseTable, dimension: int, spans: tuple[int, int] | None = None
+) -> SenseTable:
     """The table with packed vectors. Its scores keep their scale, and so its temperature.
 
     Args:
@@ -30,6 +34,7 @@ def compacted(table: SenseTable, dimension: int, spans: tuple[int, int] = SPANS)
     """
     if isinstance(table.vectors, PackedVectors):
         return table
+    spans = spans or (SPANS if table.level == "sensekey" else SYNSET_SPANS)
     tier_of, axes = _tiers_of_rows(table), _mixed_axes(table)
     gains, tiers = torch.ones(len(tier_of)), []
     for number, span in enumerate(spans):

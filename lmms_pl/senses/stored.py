@@ -17,6 +17,7 @@ from torch import Tensor
 from lmms_pl.errors import ConfigError, DataError
 from lmms_pl.inventory.inventory import FILES as INVENTORY_FILES
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.language_codes import ENGLISH
 from lmms_pl.senses.card import card
 from lmms_pl.senses.packed import ENTRIES, PackedVectors, Tier
 from lmms_pl.senses.table import LEVELS, Affine, SenseTable
@@ -86,6 +87,8 @@ class StoredTable:
             "inventory": {"name": table.inventory.name, "fingerprint": table.inventory.fingerprint},
             "made_with": self.made_with,
         }
+        if table.inventory.language != ENGLISH:
+            manifest["language"] = table.inventory.language
         if isinstance(table.vectors, PackedVectors):
             manifest["spans"] = dict(
                 zip(_TIERS, (t.span for t in table.vectors.tiers), strict=True)
@@ -102,14 +105,20 @@ class StoredTable:
             write_text(draft / CARD, readme)  # after the checksums, since it is there to be edited
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
-        """The vectors are mapped into memory, and read only as they are used."""
+    def open(cls, folder: Path, inventory_from: Path | None = None) -> Self:
+        """The vectors are mapped into memory, and read only as they are used.
+
+        Args:
+            inventory_from: another table's folder, whose inventory this one shares.
+        """
         manifest = _manifest(folder)
         if (folder / CHECKSUMS).exists() and (found := damage(folder)):
             raise _damaged(folder, ValueError(found))
         try:
             model = ModelReference(**manifest["model"])
-            return cls(_table(folder, manifest, model), model, manifest["made_with"])
+            packed = manifest["format"] == COMPACT
+            inventory = Inventory.load((inventory_from or folder) / "inventory", packed)
+            return cls(_table(folder, manifest, model, inventory), model, manifest["made_with"])
         except _DAMAGE as error:
             raise _damaged(folder, error) from error
 
@@ -121,6 +130,11 @@ def describe(folder: Path) -> tuple[ModelReference, str]:
         return ModelReference(**manifest["model"]), manifest["inventory"]["name"]
     except _DAMAGE as error:
         raise _damaged(folder, error) from error
+
+
+def language_of_table(folder: Path) -> str:
+    """The code of a stored table's language, without opening the rest."""
+    return str(_manifest(folder).get("language", ENGLISH))
 
 
 def stored_examples(folder: Path, inventory: Inventory) -> list[list[str]]:
@@ -189,9 +203,8 @@ def _tensors(table: SenseTable) -> dict[str, Tensor]:
     return tensors | halves | {"tiers": table.vectors.tier_of}
 
 
-def _table(folder: Path, manifest: Any, model: ModelReference) -> SenseTable:
+def _table(folder: Path, manifest: Any, model: ModelReference, inventory: Inventory) -> SenseTable:
     level, packed = manifest["level"], manifest["format"] == COMPACT
-    inventory = Inventory.load(folder / "inventory", compressed=packed)
     tensors = load_file(folder / "table.safetensors")
     vectors = _packed_vectors(tensors, manifest["spans"]) if packed else tensors["vectors"]
     rows = len(inventory.keys if level == "sensekey" else inventory.synset_names)

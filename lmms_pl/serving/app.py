@@ -53,7 +53,9 @@ def make_app(service: Service, token: str | None, max_requests: int) -> FastAPI:
     @app.get("/health", response_model=schemas.Health, tags=["The server"])
     async def health() -> replies.Reply:
         """It answers at once, however many requests are waiting, and needs no token."""
-        return replies.Reply({"status": "ok", "max_characters": service.max_characters})
+        inventory = service.annotator.inventory
+        about = {"language": inventory.language, "credits": inventory.credits}
+        return replies.Reply({"status": "ok", "max_characters": service.max_characters} | about)
 
     @app.get("/page/{name}", include_in_schema=False)
     async def page_file(name: str) -> Response:

@@ -100,12 +100,13 @@ class Word(Sense):
 
 
 class Document(BaseModel):
-    """The last two fields come with `details`."""
+    """The last three fields come with `details`."""
 
     text: str
     words: list[Word]
     sentences: list[tuple[int, int]] = []
     unknown: list[tuple[int, int]] = Field([], description="The words that the inventory lacks.")
+    notes: list[str] = Field([], description="What to do about any text in another language.")
 
 
 class Term(BaseModel):
@@ -156,6 +157,8 @@ class Corrections(BaseModel):
 class Health(BaseModel):
     status: Literal["ok"]
     max_characters: int
+    language: str
+    credits: list[str] = Field(description="The wordnets of a language, with their licences.")
 
 
 class Problem(BaseModel):

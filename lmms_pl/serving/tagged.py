@@ -1,7 +1,8 @@
 """Tagged text as JSON: the words of `task=tag`, and the details that the page shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
+from lmms_pl.languages.identifying import advice
 from lmms_pl.languages.language import Token
 from lmms_pl.serving.notebook import id_of
 from lmms_pl.tagging.finding import Finder
@@ -17,12 +18,16 @@ def plain_document(text: str, sentences: Sequence[TaggedSentence]) -> Json:
 
 def detailed_document(text: str, sentences: Sequence[TaggedSentence], finder: Finder) -> Json:
     words, spans, unknown = [], [], list[tuple[int, int]]()
+    inventory, others = finder.inventory, set[str]()
     for tokens, own in filter(lambda sentence: sentence.tokens, sentences):
         ids = {tokens[pin.start].start: id_of(pin.correction) for pin in finder.pins.of(tokens)}
         words += [detailed_word(word) | {"correction": ids.get(word.start)} for word in own]
         spans.append((tokens[0].start, tokens[-1].end))
-        unknown += _unknown(tokens, own, finder)
-    return {"text": text, "words": words, "sentences": spans, "unknown": unknown}
+        foreign = finder.language.foreign(tokens, inventory)
+        unknown += _unknown(tokens, own, finder, foreign)
+        others.update(foreign.values())
+    notes = [advice(other, inventory.language) for other in sorted(others)]
+    return {"text": text, "words": words, "sentences": spans, "unknown": unknown, "notes": notes}
 
 
 def detailed_word(word: Word) -> Json:
@@ -31,12 +36,11 @@ def detailed_word(word: Word) -> Json:
 
 
 def _unknown(
-    tokens: Sequence[Token], words: Sequence[Word], finder: Finder
+    tokens: Sequence[Token], words: Sequence[Word], finder: Finder, foreign: Container[int]
 ) -> Iterator[tuple[int, int]]:
     """The spans of the words that could be given a term: names too, but no grammar."""
     language, inventory = finder.language, finder.inventory
     covered = {offset for word in words for offset in range(word.start, word.end)}
-    foreign = language.foreign(tokens, inventory)
     for place, token in enumerate(tokens):
         is_word = len(token.text) > 1 and token.text[0].isalpha() and token.text.isalnum()
         if (

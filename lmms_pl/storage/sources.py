@@ -55,6 +55,24 @@ SOURCES = {
         landmarks=("brown1/tagfiles/br-a01.xml",),
         checksum="sha256:126fa2e829ab63edd5b3fd9de45ef1d60d6880e01e25abc55b5ac7918a824655",
     ),
+    "omw": Source(
+        title="Open Multilingual Wordnet 1.4",
+        makers="Bond, Foster and each wordnet's makers",
+        terms="each wordnet's own licence",
+        url=f"{_NLTK}/omw-1.4.zip",
+        mirrors=(f"{_NLTK_MIRROR}/omw-1.4.zip",),
+        folder="nltk_data/corpora/omw-1.4",
+        landmarks=("mcr/wn-data-spa.tab",),
+    ),
+    "omw-wiktionary": Source(
+        title="Extended Open Multilingual Wordnet",
+        makers="Bond and Foster, from Wiktionary",
+        terms="CC BY-SA",
+        url=f"{_NLTK}/extended_omw.zip",
+        mirrors=(f"{_NLTK_MIRROR}/extended_omw.zip",),
+        folder="nltk_data/corpora/extended_omw",
+        landmarks=("wikt/wn-wikt-spa.tab",),
+    ),
     "wsd-framework": Source(
         title="WSD Evaluation Framework",
         makers="Raganato, Camacho-Collados and Navigli",
@@ -89,6 +107,15 @@ SOURCES = {
         folder="WiC_dataset",
         landmarks=("dev/dev.data.txt",),
         checksum="sha256:f1a2fb67d903c5b9b1180f1035d4228f7c0254e8f5f868d556235457046bd4b2",
+    ),
+    "mcl-wic": Source(
+        title="MCL-WiC",
+        makers="Martelli, Kalach, Tola and Navigli",
+        terms="CC BY-NC 4.0",
+        url="https://raw.githubusercontent.com/SapienzaNLP/mcl-wic"
+        "/30d05d85a9902081bec8ca2eb2ba552e7570b1e7/SemEval-2021_MCL-WiC_all-datasets.zip",
+        folder="MCL-WiC",
+        landmarks=("dev/multilingual/dev.en-en.data",),
     ),
     "cosimlex": Source(
         title="CoSimLex",

@@ -3,19 +3,31 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from lmms_pl.encoding.names import HUB_IDS
+from lmms_pl.inventory.language_codes import ENGLISH
 from lmms_pl.storage.folders import user_path
 
-BUNDLED = "bundled"
+BUNDLED, MULTILINGUAL = "bundled", "bundled-multilingual"
 BUNDLED_FOLDER = Path(__file__).with_name("english")
-BUNDLED_MODEL = "google-bert/bert-base-uncased"
+MULTILINGUAL_FOLDER = Path(__file__).with_name("multilingual")  # it shares the other's inventory
+BUNDLED_MODEL, MULTILINGUAL_MODEL = HUB_IDS["bert-base-uncased"], HUB_IDS["xlm-roberta-base"]
+_FOLDERS = {BUNDLED: BUNDLED_FOLDER, MULTILINGUAL: MULTILINGUAL_FOLDER}
 
 HUB = "hf://"
 WEB = ("https://", "http://")
 
 
 def is_bundled(address: object) -> bool:
-    """Whether it names the table in this package. A table of the user's by that name wins."""
-    return address == BUNDLED and not Path(BUNDLED, "table.json").exists()
+    """Whether it names a table in this package. A table of the user's by that name wins."""
+    return str(address) in _FOLDERS and not Path(str(address), "table.json").exists()
+
+
+def bundled_for(model: str | None, language: str | None) -> str | None:
+    """The address of the bundled table for a model, or else for a language, if there is one."""
+    usual = BUNDLED_MODEL if language in (None, ENGLISH) else MULTILINGUAL_MODEL
+    names = {BUNDLED_MODEL: BUNDLED, MULTILINGUAL_MODEL: MULTILINGUAL}
+    name = names.get(usual if model is None else HUB_IDS.get(model, model))
+    return name if name is None or is_bundled(name) else str(_FOLDERS[name])
 
 
 def names_a_table(name: str) -> bool:
@@ -23,14 +35,14 @@ def names_a_table(name: str) -> bool:
     path = user_path(name)
     is_zip = path.suffix.lower() == ".zip" and not path.is_dir()
     return (
-        name.startswith((HUB, *WEB)) or name == BUNDLED or is_zip or (path / "table.json").exists()
+        name.startswith((HUB, *WEB)) or name in _FOLDERS or is_zip or (path / "table.json").exists()
     )
 
 
 def folder_of(address: object) -> Path:
     """The table's folder on this machine. It is downloaded or unpacked at its first use."""
     if is_bundled(address):
-        return BUNDLED_FOLDER
+        return _FOLDERS[str(address)]
     name, path = str(address), user_path(address)
     if not (name.startswith((HUB, *WEB)) or path.is_file()):
         return path

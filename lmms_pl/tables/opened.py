@@ -1,17 +1,18 @@
 """A stored table with the encoder that fits it: all that using a table needs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from lmms_pl.encoding.devices import chosen
 from lmms_pl.encoding.encoder import TransformerEncoder
-from lmms_pl.encoding.model import Model
-from lmms_pl.errors import ConfigError, check_choice
+from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.senses.scorer import Scorer
 from lmms_pl.senses.stored import ModelReference, StoredTable, stored_examples
-from lmms_pl.senses.table import LEVELS, SenseTable
-from lmms_pl.tables.addresses import BUNDLED_FOLDER, folder_of, shown
+from lmms_pl.senses.table import SenseTable
+from lmms_pl.tables.addresses import BUNDLED_FOLDER, MULTILINGUAL_FOLDER, folder_of, shown
+from lmms_pl.tables.glosses import GlossSource
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,26 @@ class OpenedTable:
     level: str = "auto"  # at which it tags text
 
     @cached_property
-    def folder(self) -> Path:
+    def location(self) -> Path:
         return folder_of(self.address)
+
+    @property
+    def folder(self) -> Path | None:
+        """The folder that has all of the table, if there is one."""
+        return None if self.location == MULTILINGUAL_FOLDER else self.location
 
     @cached_property
     def stored(self) -> StoredTable:
-        return StoredTable.open(self.folder)
+        return self._as_stored
+
+    @cached_property
+    def _as_stored(self) -> StoredTable:
+        shares = self.location == MULTILINGUAL_FOLDER
+        return StoredTable.open(self.location, BUNDLED_FOLDER if shares else None)
+
+    def table_of(self, senses: Iterable[int] | None, glosses: GlossSource) -> SenseTable:
+        """A table of at least these senses, or of all. `glosses` serves any that are not stored."""
+        return self.stored.table
 
     def whole_table(self) -> StoredTable:
         return self.stored
@@ -40,7 +55,7 @@ class OpenedTable:
     @cached_property
     def encoder(self) -> TransformerEncoder:
         """It must have the table's weights, though they may be a copy under another name."""
-        made, model = self.stored.model, self.unchecked.model
+        made, model = self._as_stored.model, self.unchecked.model
         if model.version != made.version and (
             model.dimension != made.dimension or self.unchecked.network.signature != made.signature
         ):
@@ -53,10 +68,11 @@ class OpenedTable:
 
     def examples(self) -> list[list[str]]:
         """Each synset's example sentences. If the table lacks them, the bundled one may serve."""
-        own = stored_examples(self.folder, self.inventory)
-        return own or stored_examples(BUNDLED_FOLDER, self.inventory)
+        inventory = self._as_stored.table.inventory
+        own = stored_examples(self.location, inventory)
+        return own or stored_examples(BUNDLED_FOLDER, inventory)
 
-    def scorer_for_text(self) -> SenseTable:
+    def scorer_for_text(self) -> Scorer:
         table = self.stored.table
         return table if self.level == "auto" else table.at_level(self.level)
 
@@ -69,20 +85,6 @@ class OpenedTable:
                 f"The table {shown(self.address)} is for the inventory "
                 f"{described(self.inventory)}, and this run has {described(other)}."
             )
-
-
-def open_table(
-    table: Path | str,
-    model: Model,
-    level: str,
-    accelerator: str,
-    precision: int | str,
-    batch_subwords: int | None,
-) -> OpenedTable:
-    """A table under the command line's options."""
-    check_choice("level", level, ("auto", *LEVELS))
-    device, dtype = chosen(accelerator, precision, batch_subwords)
-    return OpenedTable(table, TransformerEncoder(model, device, dtype, batch_subwords), level)
 
 
 def reference_to(encoder: TransformerEncoder) -> ModelReference:

@@ -12,6 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
+from lmms_pl.inventory.language_codes import ENGLISH, KNOWN
 from lmms_pl.languages.language import Parsed
 from lmms_pl.languages.spacy_analysis import sentences_of
 from lmms_pl.storage.files import write_text
@@ -88,16 +89,17 @@ class SenseComponent:
         """The documents' sentences, as the pipeline has analysed them, or else as we do."""
         factories = {self._nlp.get_pipe_meta(name).factory for name in self._nlp.pipe_names}
         finds_names = any("ner" in factory.split("_") for factory in factories)
-        bare = []
+        annotator, bare = self._opened(), []
+        suits = finds_names and self._nlp.lang == annotator.inventory.language
         for number, doc in enumerate(docs):
             analysed = all(map(doc.has_annotation, ("POS", "TAG", "LEMMA", "DEP", "ENT_IOB")))
             merged = any(len(token.text.split()) > 1 for token in doc)
-            if finds_names and analysed and not merged:
+            if suits and analysed and not merged:
                 offsets = range(len(doc.text) + 1)
                 yield from (Parsed(number, own) for own in sentences_of(doc, offsets, offsets[1:]))
             else:
                 bare.append(number)
-        annotator, texts = self._opened(), (docs[number].text for number in bare)
+        texts = (docs[number].text for number in bare)
         for place, tokens in annotator.language.analyse(texts, annotator.inventory) if bare else ():
             yield Parsed(bare[place], tokens)
 
@@ -119,7 +121,14 @@ def make_component(
     min_confidence: float = 0.0,
     terms: str | None = None,
     corrections: str | None = None,
+    language: str | None = None,
 ) -> SenseComponent:
-    """Make the component for `nlp.add_pipe`. Its settings are the arguments of `SenseTagger`."""
+    """Make the component for `nlp.add_pipe`. Its settings are the arguments of `SenseTagger`.
+
+    Unless a model, a table or a corpus is named, the language is by default the pipeline's.
+    """
+    if (language, model, table, corpus) == (None,) * 4 and nlp.lang in KNOWN.keys() - {ENGLISH}:
+        language = nlp.lang
     senses = model, table, corpus, with_semcor, inventory
-    return SenseComponent(nlp, Settings.of(*senses, device, min_confidence, terms, corrections))
+    settings = Settings.of(*senses, device, min_confidence, terms, corrections, language)
+    return SenseComponent(nlp, settings)

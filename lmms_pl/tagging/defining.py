@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from lmms_pl.corpora.glosses import shared_gloss_sentences
 from lmms_pl.encoding.encoder import Encoder
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.senses.definitions import QUICK_SAMPLE, fit_definitions, sample_of, vectors_of
@@ -17,8 +16,7 @@ from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.scorer import USUAL_TEMPERATURE, Scorer
 from lmms_pl.senses.table import Affine, SenseTable, as_table
 from lmms_pl.senses.taught import Teaching
-
-_GLOSSES_AT_ONCE = 512
+from lmms_pl.tables.glosses import FreshGlosses
 
 
 class Definer:
@@ -76,9 +74,5 @@ class Definer:
         return as_table(self._base.covering(senses))
 
     def _glosses(self, inventory: Inventory, senses: Sequence[int]) -> Glosses:
-        pooled: list[Tensor] = []
-        for start in range(0, max(1, len(senses)), _GLOSSES_AT_ONCE):
-            sentences = shared_gloss_sentences(inventory, senses[start : start + _GLOSSES_AT_ONCE])
-            pooled.append(self._covering([]).pool(self._encoder.encode([*sentences])))
-        vectors = torch.cat(pooled)
-        return Glosses(whole=vectors[0::2], head=vectors[1::2])
+        ids = torch.tensor(senses, dtype=torch.long)
+        return FreshGlosses(self._encoder).get(inventory, ids, self._covering([]).weights)

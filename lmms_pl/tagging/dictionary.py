@@ -9,6 +9,7 @@ import numpy as np
 from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.inventory import Ids, Inventory
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_key
+from lmms_pl.inventory.language_codes import ENGLISH
 from lmms_pl.inventory.supersenses import SUPERSENSES, supersense_of
 
 Examples = Sequence[Sequence[str]]  # by synset
@@ -17,6 +18,8 @@ Examples = Sequence[Sequence[str]]  # by synset
 # in this order, and then by offset.
 _ILI_WORDNET = "WordNet 3.0", 117_659
 _ILI_ORDER = ("adj", "adv", "verb", "noun")
+
+_LEXNAMES = sorted(SUPERSENSES)  # as WordNet 3.0 numbers them in `lexname_of`
 
 _SENSES_REMEMBERED = 2**14
 
@@ -65,7 +68,8 @@ class Dictionary:
         """The fields of a `Sense`."""
         inventory = self.inventory
         synset, lemma = int(inventory.synset_of[sense]), inventory.lemmas[sense].lower()
-        offset = inventory.offsets[synset]
+        offset, synonyms = inventory.offsets[synset], inventory.synonyms[synset].split()
+        lemma = lemma or synonyms[0].lower()  # in English, where the language has no word for it
         return {
             "key": inventory.label(sense),
             "synset": inventory.synset_names[synset],
@@ -75,7 +79,7 @@ class Dictionary:
             "offset": f"{offset[:-1]}-{offset[-1]}" if offset else None,
             "ili": f"i{self._ilis[synset]}" if synset < len(self._ilis) else None,
             "supersense": self._supersense(sense),
-            "synonyms": tuple(w for w in inventory.synonyms[synset].split() if w.lower() != lemma),
+            "synonyms": tuple(w for w in synonyms if w.lower() != lemma),
             "hypernyms": tuple(
                 inventory.synset_names[parent] for parent in inventory.parents(synset)
             ),
@@ -86,7 +90,9 @@ class Dictionary:
         """A term has its first parent's."""
         inventory = self.inventory
         if inventory.offsets[synset := int(inventory.synset_of[sense])]:
-            return supersense_of(inventory.keys[sense])
+            if inventory.language == ENGLISH:
+                return supersense_of(inventory.keys[sense])
+            return _LEXNAMES[int(inventory.lexname_of[synset])]
         above = inventory.parents(synset)[:1] if inventory.linked_to_wordnet else []
         return self._supersense(inventory.senses_in(above)[0]) if above else None
 
@@ -99,7 +105,7 @@ class Dictionary:
         """Each synset's number in the index. Terms have none, nor has any other inventory."""
         inventory = self.inventory
         count = sum(map(bool, inventory.offsets))
-        if (inventory.name, count) != _ILI_WORDNET:
+        if (inventory.name.partition(" in ")[0], count) != _ILI_WORDNET:
             return np.zeros(0, dtype=np.int64)
         order = np.array([_ILI_ORDER.index(pos) for pos in PARTS_OF_SPEECH])
         return order[inventory.pos_of[:count]].argsort(kind="stable").argsort() + 1

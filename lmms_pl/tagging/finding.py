@@ -1,5 +1,6 @@
 """The spans of a sentence that may have a sense, and the choice among those that overlap."""
 
+import logging
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -7,9 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.languages.identifying import advice
 from lmms_pl.languages.language import Language, Penalties, Token
 from lmms_pl.tagging.expressions import Expressions, heads, hyphenated
 from lmms_pl.tagging.pins import Pin, Pins
+
+log = logging.getLogger(__name__)
 
 # What an expression can be, by the part of speech of its head, unless that is a verb.
 _PARTS_BY_HEAD = {
@@ -47,10 +51,14 @@ class Finder:
     penalties: Penalties = field(default_factory=Penalties)
     terms: range = range(0)
     pins: Pins = field(default_factory=Pins)
+    _languages_met: set[str] = field(default_factory=set)
 
     def mentions(self, tokens: Sequence[Token]) -> list[Mention]:
         """Every word and expression that may have a sense. They may overlap."""
         found, foreign = [], self.language.foreign(tokens, self.inventory)
+        for other in set(foreign.values()) - self._languages_met:
+            self._languages_met.add(other)
+            log.warning("%s", advice(other, self.inventory.language))
         for place in (place for place in range(len(tokens)) if place not in foreign):
             if not self.language.leaves_alone(tokens, place, self.inventory):
                 found.append(Mention(place, place + 1, self._word_senses(tokens, place), place))
@@ -117,7 +125,14 @@ class Finder:
             if own or hyphenated(words):
                 yield mention
             elif not all(self.language.is_function_word(tokens, p) for p in range(start, end)):
-                yield self._phrase(tokens, mention)
+                is_parsed = bool(tokens[start].dependency)
+                yield (self._phrase if is_parsed else self._unparsed_phrase)(tokens, mention)
+
+    def _unparsed_phrase(self, tokens: Sequence[Token], mention: Mention) -> Mention:
+        """The mention, to be weighed against its first word that is not only grammar."""
+        places = range(mention.start, mention.end)
+        rival = next(p for p in places if not self.language.is_function_word(tokens, p))
+        return mention._replace(head=rival, penalty=self.penalties.expression)
 
     def _phrase(self, tokens: Sequence[Token], mention: Mention) -> Mention:
         """The mention with only the senses whose part of speech the parse allows."""

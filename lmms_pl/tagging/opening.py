@@ -6,9 +6,21 @@ from lmms_pl.encoding.devices import choose_device, choose_dtype
 from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError, check_choice
+from lmms_pl.inventory.glossary import Glossary
+from lmms_pl.inventory.language_codes import ENGLISH
+from lmms_pl.inventory.source import inventory_named
 from lmms_pl.senses.stored import describe
-from lmms_pl.tables.addresses import BUNDLED_FOLDER, BUNDLED_MODEL, folder_of, names_a_table
+from lmms_pl.tables.addresses import (
+    BUNDLED,
+    BUNDLED_MODEL,
+    MULTILINGUAL_MODEL,
+    bundled_for,
+    folder_of,
+    is_bundled,
+    names_a_table,
+)
 from lmms_pl.tables.opened import OpenedTable
+from lmms_pl.tables.opening import in_language
 from lmms_pl.tagging.annotator import SenseSource
 from lmms_pl.tagging.settings import Settings
 from lmms_pl.tagging.teaching import Teacher
@@ -20,13 +32,16 @@ def open_teacher(settings: Settings) -> Teacher:
 
 
 def _source(settings: Settings) -> SenseSource:
-    model, table = settings.model, settings.table
+    model, table, language = settings.model, settings.table, settings.language
     check_choice("device", settings.device, ("auto", "cpu", "cuda", "mps"))
-    own_senses = settings.corpus is not None or settings.inventory is not None
+    dictionary = _dictionary(settings)
+    own_senses = dictionary is None and (settings.corpus, settings.inventory) != (None, None)
     if table is None and model is not None and names_a_table(model):
         model, table = None, model
-    if table is None and not own_senses and (model is None or Model(model).name == BUNDLED_MODEL):
-        model, table = None, BUNDLED_FOLDER.as_posix()
+    if table is None and not own_senses and (table := bundled_for(model, language)):
+        model = None
+    elif table == BUNDLED and is_bundled(table):
+        table = bundled_for(model, language) or table
     if table is None:
         return _pipeline(settings)
     if own_senses:
@@ -34,13 +49,21 @@ def _source(settings: Settings) -> SenseSource:
     made, _ = describe(folder_of(table))
     named = Model(model or made.name, None if model else made.version, made.max_length)
     device = choose_device(settings.device, "device")
-    return OpenedTable(table, TransformerEncoder(named, device, choose_dtype("auto", device)))
+    opened = OpenedTable(table, TransformerEncoder(named, device, choose_dtype("auto", device)))
+    return opened if language is None else in_language(opened, language, dictionary)
+
+
+def _dictionary(settings: Settings) -> Glossary | None:
+    """The inventory, if it is a language's dictionary, whose senses need nothing to be built."""
+    if settings.language is None or settings.inventory is None or settings.corpus is not None:
+        return None
+    source = inventory_named(settings.inventory)
+    return source if isinstance(source, Glossary) else None
 
 
 def _pipeline(settings: Settings) -> SenseSource:
     """Its imports are here, since using a stored table needs no Lightning and no corpus."""
     from lmms_pl.building.pipeline import Pipeline
-    from lmms_pl.corpora.naming import inventory_named
     from lmms_pl.corpora.own import OwnCorpus
     from lmms_pl.corpora.semcor import SemCor
     from lmms_pl.lightning.runner import Runner
@@ -49,5 +72,7 @@ def _pipeline(settings: Settings) -> SenseSource:
     model, _, corpus, with_semcor, inventory, device, *_ = settings
     own = SemCor() if corpus is None else OwnCorpus(Path(corpus), with_semcor=with_semcor)
     source = None if inventory is None else inventory_named(inventory)
-    named = Model(model or BUNDLED_MODEL)
-    return Pipeline(named, own, source, method=Smoothed(), runner=Runner(device))
+    language, is_english = settings.language, settings.language in (None, ENGLISH)
+    named = Model(model or (BUNDLED_MODEL if is_english else MULTILINGUAL_MODEL))
+    method = Smoothed() if is_english else Smoothed(glosses="shared")
+    return Pipeline(named, own, source, method=method, runner=Runner(device), language=language)

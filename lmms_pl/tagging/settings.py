@@ -3,8 +3,9 @@
 from os import PathLike
 from typing import NamedTuple, Self
 
+from lmms_pl.inventory.language_codes import known_language
 from lmms_pl.storage.folders import user_path
-from lmms_pl.tables.addresses import BUNDLED, is_bundled
+from lmms_pl.tables.addresses import is_bundled
 
 Name = str | PathLike[str] | None
 
@@ -21,6 +22,7 @@ class Settings(NamedTuple):
     min_confidence: float
     terms: str | None
     corrections: str | None
+    language: str | None = None
 
     @classmethod
     def of(
@@ -34,11 +36,13 @@ class Settings(NamedTuple):
         min_confidence: float,
         terms: Name,
         corrections: Name,
+        language: str | None = None,
     ) -> Self:
         """Each name of an existing file or folder becomes an absolute path."""
-        table = BUNDLED if is_bundled(table) else _full(table)
+        table = str(table) if is_bundled(table) else _full(table)
         senses = _full(model), table, _full(corpus), with_semcor, _full(inventory)
-        return cls(*senses, device, min_confidence, _full(terms), _full(corrections))
+        code = None if language is None else known_language(language).code
+        return cls(*senses, device, min_confidence, _full(terms), _full(corrections), code)
 
 
 def _full(name: Name) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lmms_pl.errors import ConfigError
-from lmms_pl.inventory.keys import normal_word
+from lmms_pl.inventory.keys import UNSPACED, normal_word
 from lmms_pl.languages.language import Token
 from lmms_pl.tagging.finding import Finder, Mention
 
@@ -28,13 +28,19 @@ class Context(NamedTuple):
 def offsets(text: str, span: Span) -> tuple[int, int]:
     if isinstance(span, str):
         for flags in (re.NOFLAG, re.IGNORECASE):
-            if span and (found := re.search(rf"(?<!\w){re.escape(span)}(?!\w)", text, flags)):
+            if span and (found := re.search(_as_a_word(span), text, flags)):
                 return found.span()
         raise ConfigError(f"{span!r} is not a word of the text.")
     start, end = span
     if not 0 <= start < end <= len(text):
         raise ConfigError(f"{span} is not a span of a text of {len(text):,} characters.")
     return start, end
+
+
+def _as_a_word(words: str) -> str:
+    """A pattern for words that are no part of a longer one, where their script can show that."""
+    letter, unspaced = rf"[^\W{UNSPACED}]", f"[{UNSPACED}]"
+    return f"(?:(?<!{letter})|(?={unspaced})){re.escape(words)}(?:(?!{letter})|(?<={unspaced}))"
 
 
 def context_in(sentences: Iterable[Sequence[Token]], start: int, end: int) -> Context:

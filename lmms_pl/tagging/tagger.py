@@ -14,15 +14,18 @@ from lmms_pl.threads import one_at_a_time
 
 
 class SenseTagger(Answerer):
-    """Gives the words of plain English text their senses.
+    """Gives the words of plain text their senses.
 
-    By default it uses the bundled table, which is for `bert-base-uncased`. The first use of another
-    model, corpus or inventory builds a table, and keeps it in the cache.
+    By default it uses a bundled table, which is for `bert-base-uncased`, or in another language
+    for `xlm-roberta-base`. The first use of another model, corpus or inventory builds a table, and
+    keeps it in the cache.
     Threads may share a tagger. Pickled, it holds only its arguments and its corrections, and
     opens its files anew.
 
     Args:
         model: a name such as `roberta-base`, a Hugging Face id or a folder; or a table.
+        language: of the text, such as `es`. With it, an `inventory` is a dictionary whose senses
+            come from their definitions alone, and nothing is built.
         table: a folder from `task=embed`, a zip file of one or its web address, `hf://owner/name`,
             or `bundled`. `model` is then needed only if its model has moved.
         corpus: your own annotations, as CSV or JSON Lines, in place of SemCor.
@@ -38,6 +41,7 @@ class SenseTagger(Answerer):
         self,
         model: str | PathLike[str] | None = None,
         *,
+        language: str | None = None,
         table: str | PathLike[str] | None = None,
         corpus: str | PathLike[str] | None = None,
         with_semcor: bool = False,
@@ -48,7 +52,13 @@ class SenseTagger(Answerer):
         min_confidence: float = 0.0,
     ) -> None:
         senses = model, table, corpus, with_semcor, inventory
-        self.__setstate__((Settings.of(*senses, device, min_confidence, terms, corrections), []))
+        settings = Settings.of(*senses, device, min_confidence, terms, corrections, language)
+        self.__setstate__((settings, []))
+
+    @property
+    def credits(self) -> list[str]:
+        """For a language's wordnets, the name, address and licence of each."""
+        return list(self._inventory.credits)
 
     @one_at_a_time()
     def __getstate__(self) -> tuple[Settings, list[Correction]]:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from lmms_pl.corpora.corpus import Corpus
+from lmms_pl.corpora.elexis import Elexis
 from lmms_pl.corpora.keyfiles import format_keys
 from lmms_pl.corpora.own import OwnCorpus
 from lmms_pl.corpora.raganato import Raganato
@@ -43,12 +44,18 @@ class AllWords(Benchmark):
             return None
         if self.data is None:
             return all_test_sets()
+        if self._is_elexis:
+            return Elexis(Path(str(self.data)), self.encoding, group="task")
         kind = partial(OwnCorpus, labelled=False) if self._in_rows else Raganato
         return kind(Path(str(self.data)), self.encoding, group="task")
 
     @property
     def _in_rows(self) -> bool:
         return Path(str(self.data)).suffix.lower() in SUFFIXES
+
+    @property
+    def _is_elexis(self) -> bool:
+        return Path(str(self.data)).suffix.lower() == ".conllu"
 
     def sets(self, trial: Trial) -> Sets:
         """The parts of the test set, if it has any, and then the whole."""
@@ -57,6 +64,8 @@ class AllWords(Benchmark):
             name: {i.removeprefix(f"{name}."): p for i, p in whole.items() if i.startswith(name)}
             for name in (TEST_SETS if self.data is None else ())
         }
+        if self._is_elexis:
+            parts["ambiguous"] = {i: p for i, p in whole.items() if len(trial.candidates[p]) > 1}
         return parts | {"validation" if self.on_validation else trial.vectors.text.name: whole}
 
     def with_predictions(
@@ -66,6 +75,12 @@ class AllWords(Benchmark):
         for name, places in sets.items():
             keys = {i: ["_".join(key.split()) for key in answers[p]] for i, p in places.items()}
             result.files[f"predictions/{name}.key.txt"] = format_keys(keys)
+        if self._is_elexis and self.pipeline.inventory.linked_to_wordnet:
+            result.notes.append(
+                "These labels are automatic: they are the synsets whose definitions the English "
+                "sentences' labels have. To score on the corpus's own dictionary, set "
+                "inventory=csv and inventory.path."
+            )
         if self.on_validation:
             result.files["validation.gold.key.txt"] = format_keys({t.id: t.keys for t in targets})
         if not any(target.keys for target in targets):

@@ -109,7 +109,8 @@ class Tag(Task):
             tagged = search.passages(tagged, set(map(annotator.inventory.label, sought)))
         columns = Columns(survey.place_columns, list(survey.fields)) if survey else None
         with _opened(output, kind, self.private or any_private(documents.files)) as file:
-            self.FORMATS[kind][0](_counted(tagged, counts), Output(file, columns))
+            write, _ = self.FORMATS[kind]
+            write(_counted(tagged, counts), Output(file, columns, annotator.inventory.language))
 
         result = Result(
             {f"tag/{name}": counts[name] for name in ("documents", "words")}, aside=True

@@ -1,22 +1,26 @@
 """Word-in-Context: a word has one meaning in two sentences if it gets one synset in both."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
-from torchmetrics.functional.classification import binary_accuracy
 
+from lmms_pl.corpora.mcl_wic import MclPairs
 from lmms_pl.corpora.wic import WicPairs
 from lmms_pl.errors import check_choice
-from lmms_pl.reporting.result import Cell, Result, Table
+from lmms_pl.inventory.language_codes import known_language
+from lmms_pl.reporting.result import Result
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tables.opening import check_suits
 from lmms_pl.tasks.benchmark import Benchmark, Trial
+from lmms_pl.tasks.mcl_wic import MclWic
+from lmms_pl.tasks.pairs import add_accuracy, with_predictions
 
 
 @dataclass(frozen=True)
 class Wic(Benchmark):
-    """`data` is a file in WiC's format, to take the place of the `split`."""
+    """`data` is a file in WiC's format or MCL-WiC's, to take the place of the `split`."""
 
     split: str = "dev"
     data: Path | None = None
@@ -24,6 +28,14 @@ class Wic(Benchmark):
 
     def __post_init__(self) -> None:
         check_choice("task.split", self.split, ("train", "dev", "test"))
+
+    def run(self) -> Result:
+        if self.data is None or Path(self.data).suffix.lower() != ".data":
+            return super().run()
+        if (language := self.pipeline.language) is not None:
+            check_suits(self.pipeline.model, known_language(language).code, None)
+        without_senses = replace(self.pipeline, language=None)
+        return MclWic(without_senses, MclPairs(self.data, self.encoding, group="task")).run()
 
     def test_set(self) -> WicPairs:
         split = f"{self.split}/{self.split}.data.txt"
@@ -33,13 +45,10 @@ class Wic(Benchmark):
 
     def evaluate(self, trial: Trial) -> Result:
         pairs, inventory, senses = self.test_set(), trial.inventory, trial.answers
-        gold = pairs.gold()
         synsets = torch.tensor([-1 if s is None else inventory.synset_of[s] for s in senses])
         same = synsets[::2] == synsets[1::2]
 
-        result = Result()
-        lines = ("T\n" if answer else "F\n" for answer in same)
-        result.files[f"predictions/wic-{pairs.name}.txt"] = "".join(lines)
+        result = with_predictions(same, pairs)
         if unknown := senses[::2].count(None):
             result.notes.append(
                 f"{inventory.name} lacks the word of {unknown:,} of the {len(same):,} pairs in "
@@ -52,19 +61,5 @@ class Wic(Benchmark):
             )
             if self.data is None:
                 return result
-        if gold is None:
-            result.notes.append(f"No {pairs.gold_path.name} beside the data, so nothing is scored.")
-            return result
-
-        tags = [target.pos for target in trial.targets][::2]
-        rows: list[list[Cell]] = []
-        for pos in (None, *sorted(set(filter(None, tags)))):
-            kept = torch.tensor([pos in (None, tag) for tag in tags])
-            accuracy = float(binary_accuracy(same[kept], torch.tensor(gold)[kept]))
-            name = ("wic", pairs.name, *filter(None, [pos]), "accuracy")
-            rows.append([pos or pairs.name, int(kept.sum()), result.score(accuracy, *name)])
-        found = "".join("+" if a == b else "-" for a, b in zip(same.tolist(), gold, strict=True))
-        result.keep_outcomes(found, trial.vectors.text.fingerprint, "wic", pairs.name, "accuracy")
-        title = f"WiC {trial.setting}"
-        result.tables["wic"] = Table(title, ["set", "pairs", "accuracy"], rows)
+        add_accuracy(result, same, pairs, trial.vectors.text, f"WiC {trial.setting}")
         return result

@@ -21,7 +21,8 @@ def write_page(tagged: Tagged, output: Output) -> None:
     """Each sense is described once, at the end, and its words refer to it by number."""
     template, style, script = (_asset(f"page.{kind}") for kind in ("html", "css", "js"))
     checksum = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    filled = template.replace("STYLE", style).replace("CHECKSUM", checksum)
+    filled = template.replace("LANGUAGE", escape(output.language))
+    filled = filled.replace("STYLE", style).replace("CHECKSUM", checksum)
     head, middle, tail = filled.split("CONTENT")
     file, senses = output.file, dict[tuple[str, str], tuple[int, str]]()
     file.write(head)

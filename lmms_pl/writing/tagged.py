@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TextIO
 
 from lmms_pl.documents.document import Document
+from lmms_pl.inventory.language_codes import ENGLISH
 from lmms_pl.tagging.words import Sense, TaggedSentence
 
 # A document's sentences can be taken once, and only before the next document is.
@@ -32,6 +33,7 @@ class Columns(NamedTuple):
 class Output(NamedTuple):
     file: TextIO
     columns: Columns | None  # None if the input could not be read ahead
+    language: str = ENGLISH  # of the text
 
 
 def word_fields(

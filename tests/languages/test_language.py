@@ -50,7 +50,7 @@ def test_another_language_finds_its_own_words(make_pipeline, monkeypatch):
         scorer_for_text=lambda: table_of(pipeline),
         examples=list,
     )
-    with pytest.raises(ConfigError, match="language=xx is not one of en"):
+    with pytest.raises(ConfigError, match="language=xx is not one of: af"):
         Annotator(source)
     monkeypatch.setitem(LANGUAGES, "xx", Backwards())
     (words,) = Annotator(source).tag(["tep retsmah bank wets"])

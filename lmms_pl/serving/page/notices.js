@@ -5,7 +5,7 @@ import { button, byId, element } from "./dom.js";
 const SECONDS_SHOWN = 6;
 let timer;
 
-export function tell(message, { failure = false, undo } = {}) {
+export function tell(message, { failure = false, lasting = failure, undo } = {}) {
   const close = () => byId("toast").replaceChildren();
   const undoing = () => {
     close();
@@ -20,7 +20,7 @@ export function tell(message, { failure = false, undo } = {}) {
     ),
   );
   clearTimeout(timer);
-  if (!failure) timer = setTimeout(close, 1000 * SECONDS_SHOWN);
+  if (!lasting) timer = setTimeout(close, 1000 * SECONDS_SHOWN);
 }
 
 addEventListener("unhandledrejection", (event) => {

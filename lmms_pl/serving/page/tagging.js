@@ -3,6 +3,7 @@
 import { post } from "./api.js";
 import { isProse } from "./blocks.js";
 import { byId } from "./dom.js";
+import { tell } from "./notices.js";
 
 const BLOCKS_AT_ONCE = 50;
 const CHARACTERS_AT_ONCE = 1200;
@@ -12,6 +13,7 @@ const lengthOf = (blocks) => blocks.reduce((sum, block) => sum + block.length, 0
 
 export class Tagging {
   #running = null;
+  #told = new Set();
 
   constructor(blocks, mostCharacters, onTagged) {
     Object.assign(this, { blocks, onTagged, atOnce: Math.min(CHARACTERS_AT_ONCE, mostCharacters) });
@@ -88,6 +90,10 @@ export class Tagging {
       Object.assign(block, { sentences, tagged: versions[place] });
     });
     this.onTagged(blocks);
+    for (const note of documents.flatMap((own) => own.notes)) {
+      if (!this.#told.has(note)) tell(note, { lasting: true });
+      this.#told.add(note);
+    }
   }
 
   #showProgress() {

@@ -2,23 +2,31 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import cast
+from typing import Protocol, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from lmms_pl.building.fitting import Fitter
+from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.scorer import Candidates, Scorer
 from lmms_pl.senses.table import SenseTable
 
 
+class FitsSenses(Protocol):
+    @property
+    def inventory(self) -> Inventory: ...
+
+    def fit(self, wanted: Iterable[int]) -> Scorer:
+        """A scorer of at least these senses."""
+
+
 class GrowingScorer(Scorer):
     """Fits each sense when it is first met, so that a short text costs only its own glosses."""
 
-    def __init__(self, fitter: Fitter) -> None:
-        self._fitter, self._inventory = fitter, fitter.material.scanner.inventory
+    def __init__(self, fitter: FitsSenses) -> None:
+        self._fitter, self._inventory = fitter, fitter.inventory
         self._table: SenseTable | None = None
         self._has = np.zeros(len(self._inventory.keys), dtype=bool)
         self.temperature = self.covering([]).temperature

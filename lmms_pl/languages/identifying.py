@@ -1,0 +1,65 @@
+"""Which sentences and quotations are not in the tagger's language."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from lmms_pl.inventory.keys import UNSPACED
+from lmms_pl.inventory.language_codes import KNOWN
+from lmms_pl.languages.language import Token
+
+# A passage is foreign if so many of its words are unknown, and another language is so much
+# likelier, in nats. `benchmarks.foreign` measures what these let through.
+_UNKNOWN_SHARE = 0.1
+_MARGIN = 12.0
+_LEAST_WORDS = 2
+_QUOTES = ('"', "«", "»", "„")
+_SEVERAL_UNSPACED = re.compile(f"[{UNSPACED}]{{4}}")
+
+# Languages that one sentence cannot tell apart, by langid's codes.
+_KIN = [set(own.split()) for own in ("ar ary arz", "bs hr sr", "id ms", "nb nn no", "zh wuu yue")]
+
+
+def foreign_words(
+    tokens: Sequence[Token], language: str, knows: Callable[[Token], bool]
+) -> dict[int, str]:
+    """The place of each word of a sentence that is in another language, and that one's code."""
+    marks = [place for place, token in enumerate(tokens) if token.text in _QUOTES]
+    parts = (range(start + 1, end) for start, end in pairwise([-1, *marks, len(tokens)]))
+    found = ((part, _other(tokens[part.start : part.stop], language, knows)) for part in parts)
+    return {place: other for part, other in found if other for place in part}
+
+
+def advice(other: str, language: str) -> str:
+    """What to tell a user whose text is in another language than the tagger's."""
+    left = f"was left alone, as this tagger has language={language}"
+    if other not in KNOWN:
+        return f"Some text seems to be in another language. It {left}."
+    return f"Some text seems to be in {KNOWN[other].name}. It {left}. For it, set language={other}."
+
+
+def _other(tokens: Sequence[Token], language: str, knows: Callable[[Token], bool]) -> str | None:
+    words = [token for token in tokens if token.text.isalpha() or _has_vowel_marks(token.text)]
+    # An unknown name says nothing of the language around it.
+    unknown = sum(not word.text[0].isupper() and not knows(word) for word in words)
+    enough = len(words) >= _LEAST_WORDS or any(_SEVERAL_UNSPACED.match(w.text) for w in words)
+    if not enough or unknown < _UNKNOWN_SHARE * len(words):
+        return None
+    import py3langid  # slow to load, and seldom reached
+
+    text = re.sub(f"(?<=[{UNSPACED}]) ", "", " ".join(token.text for token in tokens))
+    likelihoods: dict[str, float] = dict(py3langid.rank(text))
+    best = max(likelihoods, key=likelihoods.__getitem__)
+    own = max(likelihoods.get(code, -float("inf")) for code in _with_kin(language))
+    if likelihoods[best] - own <= _MARGIN:
+        return None
+    return best if best in KNOWN else min(_with_kin(best) & KNOWN.keys(), default=best)
+
+
+def _has_vowel_marks(word: str) -> bool:
+    """Python counts those of Hindi or Thai as no letters."""
+    return word[:1].isalpha() and not any(map(str.isascii, word))
+
+
+def _with_kin(language: str) -> set[str]:
+    return next((kin for kin in _KIN if language in kin), {language})

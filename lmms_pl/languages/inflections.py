@@ -1,0 +1,81 @@
+"""From a word as written to its lemmas, with no context, in languages other than English."""
+
+import re
+from functools import cache
+
+from lmms_pl.languages.segmenting import is_hiragana
+
+# simplemma gives a form only one lemma, so `ratones` is a verb's and not the plural of `ratón`.
+# These give the others: by part of speech, an ending and what takes its place.
+_ENDINGS = {
+    "de": {"noun": "e: en: n: s: er:", "verb": "e:en t:en"},
+    "es": {
+        "noun": "s: es: ones:ón ces:z",
+        "adj": "a:o as:o s: es:",
+        "verb": "a:ar an:ar e:er e:ir ado:ar ada:ar ados:ar adas:ar ido:er ido:ir",
+    },
+    "fr": {"noun": "s: x: aux:al", "adj": "s: e: es:", "verb": "e:er ent:er é:er ée:er és:er"},
+    "it": {
+        "noun": "i:o i:e e:a chi:co che:ca",
+        "adj": "a:o e:o i:o i:e",
+        "verb": "a:are e:ere ato:are ata:are",
+    },
+    "nl": {"noun": "s: en: llen:l tten:t kken:k", "adj": "e:", "verb": "t:en"},
+    "pt": {
+        "noun": "s: es: ões:ão ais:al",
+        "adj": "a:o as:o s:",
+        "verb": "a:ar am:ar e:er e:ir ado:ar ada:ar ido:er ido:ir",
+    },
+    # Japanese has no other lemmatiser. These are the ends of stems, which its grammar follows.
+    "ja": {
+        "verb": """わ:う い:う っ:う か:く き:く い:く っ:く が:ぐ ぎ:ぐ い:ぐ さ:す し:す
+            た:つ ち:つ っ:つ に:ぬ ん:ぬ ば:ぶ び:ぶ ん:ぶ ま:む み:む ん:む ら:る り:る っ:る""",
+        "adj": "く:い かっ:い",
+    },
+}
+# Articles, prepositions and particles that are written as part of a word.
+_JOINED_GRAMMAR = {
+    "ar": "^و?(?:[بك]?ال|لل)",
+    "ko": "(?:에서|에게|으로|까지|부터|[은는이가을를의에와과도로만])$",
+}
+_SIMPLEMMA_CODES = dict.fromkeys(("bs", "hr", "sr"), "hbs")
+
+
+def usual_lemma(word: str, language: str) -> str:
+    """A word's likeliest lemma, in lower case.
+
+    >>> usual_lemma("opgericht", "nl"), usual_lemma("Guri", "so")
+    ('oprichten', 'guri')
+    """
+    import simplemma  # slow to import
+
+    is_listed = word and _has_word_list(code := _SIMPLEMMA_CODES.get(language, language))
+    lemma = simplemma.lemmatize(word, code) if is_listed else word
+    return lemma.lower().replace("_", "")  # which parts a Dutch verb from its particle
+
+
+def base_forms(word: str, pos: str, language: str) -> list[str]:
+    """All that a word may be an inflection of, real words or not. The likeliest is first.
+
+    >>> base_forms("ratones", "noun", "es")[-1], base_forms("食べ", "verb", "ja")[-1]
+    ('ratón', '食べる')
+    """
+    form, rules = word.lower(), _rules(language, pos)
+    found = [form.removesuffix(old) + new for old, new in rules if form[1:].endswith(old)]
+    if (language, pos) == ("ja", "verb") and is_hiragana(form[-1:]):
+        found.append(f"{form}る")
+    if language in _JOINED_GRAMMAR:
+        found.append(re.sub(_JOINED_GRAMMAR[language], "", form) or form)
+    return [usual_lemma(word, language), *found]
+
+
+@cache
+def _has_word_list(code: str) -> bool:
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return code in SUPPORTED_LANGUAGES
+
+
+@cache
+def _rules(language: str, pos: str) -> list[list[str]]:
+    return [rule.split(":") for rule in _ENDINGS.get(language, {}).get(pos, "").split()]

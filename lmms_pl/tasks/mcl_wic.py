@@ -1,0 +1,46 @@
+"""Word-in-Context in any language: the two uses are compared directly, with no sense between."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from lmms_pl.corpora.mcl_wic import MclPairs
+from lmms_pl.reporting.result import Result
+from lmms_pl.senses.comparing import PairJudge
+from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tasks.pairs import add_accuracy, with_predictions
+from lmms_pl.tasks.task import ModelTask
+
+
+@dataclass(frozen=True)
+class MclWic(ModelTask):
+    """The layer and the threshold are those that suit MCL-WiC's English development set."""
+
+    pairs: MclPairs
+
+    def perform(self) -> Result:
+        pipeline, pairs = self.pipeline, self.pairs
+        text = pipeline.scanner.as_given(pairs)
+        pairs.gold()  # so that its faults show before anything is encoded
+        english = MclPairs(fetch(SOURCES["mcl-wic"]) / "dev/multilingual/dev.en-en.data")
+        judge = PairJudge.fit(self._states(english), torch.tensor(english.gold()))
+
+        words = [target.lemma for target in text.all_targets()]
+        vectors = pipeline.store.vectors(text)
+        layer = torch.eye(pipeline.model.layers)[[judge.layer]]
+        same = judge.same(vectors.pooled(layer), words)
+
+        result = with_predictions(same, pairs)
+        add_accuracy(result, same, pairs, text, f"MCL-WiC with {pipeline.model.short_name}")
+        result.options = {"method": "cosine"}
+        result.notes.append(
+            f"A pair is T if its cosine at layer {judge.layer} is over {judge.threshold:.2f}. "
+            f"Both were chosen on {english.name}."
+        )
+        return result
+
+    def _states(self, pairs: MclPairs) -> Tensor:
+        stored = self.pipeline.store.vectors(self.pipeline.scanner.as_given(pairs))
+        return torch.cat([vectors for _, vectors in stored], dim=1)

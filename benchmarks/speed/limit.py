@@ -20,7 +20,8 @@ class Limit:
     """It takes turns with a pass, so that both meet the same load on a shared machine."""
 
     def __init__(self, model: Model, runner: Runner, length: int) -> None:
-        self.network = Network(model, runner.dtype).transformer.to(runner.device)
+        floats = Runner().dtype if runner.dtype == torch.int8 else runner.dtype
+        self.network = model.load_weights(floats).eval().to(runner.device)
         shape = usual_max_tokens(runner.device) // length, length
         self.ids = torch.randint(100, 1000, shape, device=runner.device)
         self.subwords, self.seconds = 0, 0.0

@@ -80,7 +80,7 @@ class TransformerEncoder:
         rounds_by_length = self.device.type == "cpu" and self.dtype == torch.bfloat16
         for group in group_by_length(windows, self.max_tokens or usual_max_tokens(self.device)):
             inputs = collate(group, self._aligner.padding)
-            with WholeBlocks() if rounds_by_length else nullcontext():
+            with WholeBlocks() if rounds_by_length and not self.network.unpadded else nullcontext():
                 found = self.encode_batch(inputs)
             vectors.index_add_(1, inputs.targets, found.cpu())
         self.subwords += sum(len(window.ids) for window in windows)
@@ -105,6 +105,6 @@ def _shared_network(model: Model, device: torch.device, dtype: torch.dtype) -> N
     if (network := _in_use.get(key)) is None:
         _latest.clear()
         with torch.inference_mode(False):  # or its weights would serve only in that mode
-            network = _in_use[key] = Network(model, dtype).to(device)
+            network = _in_use[key] = Network(model, dtype, device)
     _latest[:] = [network]
     return network

@@ -1,88 +1,87 @@
-"""Linear layers that multiply in 8-bit integers, which some CPUs do faster than in floats."""
+"""Linear layers that multiply in 8-bit integers, which many CPUs do twice as fast as in floats."""
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
-# Not 127: in bf16, a row's largest value over its scale can round up by one.
-_LARGEST = 126
+_LARGEST = 127
+# Without VNNI, pairs of products are added in 16 bits, which weights of 8 bits would overflow.
+_LARGEST_WITHOUT_VNNI = 63
+_VNNI = ("avx512_vnni", "avx_vnni", "amx_int8")
 
-# AVX2 adds pairs of products in 16 bits, which weights of more than 7 bits would overflow.
-_LARGEST_FOR_AVX2 = 63
-_OUTLIERS = 32  # dimensions of a layer's input that stay in float32
-
-
-def quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Integers `[rows, width]`, and the scale `[rows, 1]` of each row.
-
-    >>> quantised(torch.tensor([[63.0, -0.9], [0.0, 0.0]]))[0].tolist()
-    [[126, -2], [0, 0]]
-    """
-    largest = rows.abs().amax(dim=1, keepdim=True)
-    scales = (largest / _LARGEST).clamp_(min=torch.finfo(rows.dtype).tiny)
-    return (rows / scales).round_().to(torch.int8), scales
+# Most of GELU's values are near zero, so zero must have a code of its own, or their errors add up.
+_LEAST_OF_GELU, _ZERO_OF_GELU = -0.17, 24
+_TINY = 1e-12
+_USUAL_ROWS = 512  # weights are laid out for this many, and serve any number
 
 
 class Int8Linear(nn.Module):
-    """Each subword has its own scale, so that its vector does not depend on its batch."""
+    """Takes and gives float32. Each subword has its own scale, so its batch changes nothing.
 
-    def __init__(self, linear: nn.Linear) -> None:
-        super().__init__()
-        weight, scales = quantised(linear.weight.data)
-        self.weight, self.scales = weight.T.contiguous(), scales.flatten()
-        self.bias = torch.zeros_like(self.scales) if linear.bias is None else linear.bias.data
+    A few dimensions of the input are far larger than the others, and would use up the 8 bits. So
+    each dimension is first centred and scaled, and the weights make up for that. The statistics
+    are those of the first input, which must always be the same.
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        rows, scales = quantised(inputs.reshape(-1, inputs.shape[-1]))
-        outputs = torch._int_mm(rows, self.weight).to(inputs.dtype).mul_(scales)
-        torch.addcmul(self.bias, outputs, self.scales, out=outputs)
-        return outputs.view(*inputs.shape[:-1], -1)
-
-
-class SplitInt8Linear(nn.Module):
-    """For float32, on a CPU without bf16. Each subword has its own scale and offset.
-
-    A few dimensions of the input are far larger than the others, and would use up the 8 bits. They
-    are found in the first input, which must always be the same, and are multiplied in float32.
+    Args:
+        after_gelu: the input is hardly ever negative, so most of the 256 codes serve its positive
+            values. It is overwritten.
     """
 
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, after_gelu: bool = False) -> None:
         super().__init__()
-        self.linear: nn.Linear | None = linear
-        self.weight = torch.empty(0)  # T5 looks at its type
+        self.weight, self.after_gelu = weight.data, after_gelu
+        self.bias = torch.zeros(len(weight)) if bias is None else bias.data
 
     def forward(self, inputs: Tensor) -> Tensor:
         rows = inputs.reshape(-1, inputs.shape[-1])
-        if self.linear is not None:
-            self._split(self.linear, rows)
-        usual = rows * self.is_usual
-        least = usual.amin(dim=1, keepdim=True)
-        scales = ((usual.amax(dim=1, keepdim=True) - least) / 255).clamp_(min=1e-12)
-        codes = torch.addcmul(0.5 - least / scales, usual, 1 / scales, out=usual).to(torch.uint8)
+        outputs = self._quantise_weights(rows) if self.weight.numel() else self._multiply(rows)
+        return outputs.view(*inputs.shape[:-1], -1)
+
+    def _multiply(self, rows: Tensor) -> Tensor:
+        if self.after_gelu:
+            steps = rows.amax(dim=1, keepdim=True) / (255 - _ZERO_OF_GELU)
+            steps.clamp_(min=-_LEAST_OF_GELU / _ZERO_OF_GELU)
+            rows.mul_(1 / steps).sub_(128 - _ZERO_OF_GELU)
+        else:
+            rows = torch.addcmul(self.shift, rows, self.gain)
+            steps = (rows.abs().amax(dim=1, keepdim=True) + _TINY) / _LARGEST
+            rows.mul_(1 / steps)
+        # oneDNN is fast only on unsigned bytes, and torch converts fast only to signed ones.
+        # Flipping the top bit adds 128.
+        codes = rows.round_().to(torch.int8).view(torch.uint8).bitwise_xor_(128)
         outputs: Tensor = torch.ops.onednn.qlinear_pointwise(
-            codes, 1.0, 0, *self.packed, None, 1.0, 0, torch.float32, "none", [], ""
+            codes, 1.0, 0, *self.packed, 1.0, 0, torch.float32, "none", [], ""
         )
-        rest = torch.cat([rows[:, self.outliers], least, torch.ones_like(least)], dim=1)
-        return outputs.mul_(scales).addmm_(rest, self.exact).view(*inputs.shape[:-1], -1)
+        return torch.addcmul(self.bias, outputs, steps, out=outputs)
 
-    def _split(self, linear: nn.Linear, rows: Tensor) -> None:
-        width, weight = rows.shape[1], linear.weight.data
-        self.outliers = rows.square().mean(dim=0).topk(min(_OUTLIERS, width // 8)).indices
-        self.is_usual = torch.ones(width).index_fill_(0, self.outliers, 0)
-        usual = weight * self.is_usual
-        scales = (usual.abs().amax(dim=1) / _LARGEST_FOR_AVX2).clamp_(min=1e-12)
-        codes = (usual / scales[:, None]).round_()
-        packed = torch.ops.onednn.qlinear_prepack(codes.to(torch.int8), [1024, width])
-        self.packed = packed, scales, torch.zeros(len(weight), dtype=torch.long)
-        bias = torch.zeros(len(weight)) if linear.bias is None else linear.bias.data
-        per_offset = codes.sum(dim=1) * scales
-        self.exact = torch.cat([weight[:, self.outliers].T, per_offset[None], bias[None]])
-        self.linear = None
+    def _quantise_weights(self, rows: Tensor) -> Tensor:
+        """Returns the exact outputs of these first rows."""
+        weight, exact = self.weight, linear(rows, self.weight, self.bias)
+        if self.after_gelu:
+            scaled, zero = weight.clone(), _ZERO_OF_GELU
+        else:
+            mean, spread = rows.mean(dim=0), rows.std(dim=0, correction=0)
+            spread = spread.clamp(min=max(float(spread.median()), _TINY))
+            # Half of each dimension's excess moves to the weights (Xiao et al., SmoothQuant).
+            self.gain = ((weight.square().sum(dim=0).sqrt() + _TINY) / spread).sqrt()
+            self.shift, self.bias = -mean * self.gain, self.bias + weight @ mean
+            scaled, zero = weight / self.gain, 128
+        has_vnni = any(map(torch.cpu.get_capabilities().get, _VNNI))
+        largest = _LARGEST if has_vnni else _LARGEST_WITHOUT_VNNI
+        steps = torch.maximum(scaled.amax(dim=1), -scaled.amin(dim=1)).add_(_TINY) / largest
+        codes = scaled.mul_(1 / steps[:, None]).round_()
+        totals = codes.sum(dim=1) * steps
+        laid_out = torch.ops.onednn.qlinear_prepack(
+            codes.to(torch.int8), [_USUAL_ROWS, rows.shape[1]]
+        )
+        self.packed = laid_out, steps, torch.zeros(len(steps), dtype=torch.long), -zero * totals
+        self.weight = torch.empty(0)  # T5 looks at its type
+        return exact
 
 
-def quantise_layers(network: nn.Module, floats: torch.dtype) -> None:
+def quantise_layers(network: nn.Module) -> None:
     """Replace each `Linear` by an int8 one. Its subclasses may do more, so they are left alone."""
-    kind = Int8Linear if floats == torch.bfloat16 else SplitInt8Linear
     for module in list(network.modules()):
         for name, child in module.named_children():
             if type(child) is nn.Linear:
-                setattr(module, name, kind(child))
+                setattr(module, name, Int8Linear(child.weight, child.bias))

@@ -9,15 +9,16 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 
 from lmms_pl.encoding.batching import Inputs
-from lmms_pl.encoding.devices import choose_dtype, is_out_of_memory
+from lmms_pl.encoding.devices import is_out_of_memory
 from lmms_pl.encoding.int8 import quantise_layers
 from lmms_pl.encoding.model import Model
 from lmms_pl.encoding.transformer_xl import TransformerXl
+from lmms_pl.encoding.unpadded import Unpadded, can_run_unpadded
 from lmms_pl.errors import ConfigError
 from lmms_pl.storage.cache import digest
 
 _TRIAL_LENGTH = 12
-# Layers in int8 learn from their first input which dimensions are outliers.
+# Layers in int8 learn from their first input how large each dimension is.
 _TYPICAL_TEXT = (
     "When the rain stopped, Maria walked slowly along the bank of the river, and thought about "
     "the 25 letters that her old friend had written. Nobody knew why the company was closing."
@@ -34,21 +35,29 @@ _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBac
 class Network(nn.Module):
     """A model's weights in one precision, which turn batches of subwords into vectors."""
 
-    def __init__(self, model: Model, dtype: torch.dtype) -> None:
+    def __init__(self, model: Model, dtype: torch.dtype, device: torch.device) -> None:
         super().__init__()
         for name, capacity in _KERNEL_CACHES.items():  # read when the first kernel is compiled
             os.environ.setdefault(name, capacity)
         self.model = model
-        floats = choose_dtype("auto", torch.device("cpu")) if dtype == torch.int8 else dtype
-        self.transformer = model.load_weights(floats).requires_grad_(False).eval()
-        self.signature = _signature(self.transformer)
-        self.accepted = set(inspect.signature(self.transformer.forward).parameters)
-        self.reads_padding: bool | None = None  # tried at the first batch, on its device
-        if dtype == torch.int8:
-            quantise_layers(self.transformer, floats)
+        in_int8 = dtype == torch.int8
+        transformer = model.load_weights(torch.float32 if in_int8 else dtype)
+        self.transformer = transformer.requires_grad_(False).eval().to(device)
+        self.signature = _signature(transformer)
+        self.accepted = set(inspect.signature(transformer.forward).parameters)
+        self.reads_padding: bool | None = None  # tried at the first batch
+        self.unpadded: Unpadded | None = None
+        if device.type == "cpu" and can_run_unpadded(transformer):
+            self.unpadded = Unpadded(transformer, in_int8)
+        elif in_int8:
+            quantise_layers(transformer)
+        if in_int8:
             typical = model.tokenizer(_TYPICAL_TEXT, truncation=True, max_length=model.window)
             ids = torch.tensor([typical["input_ids"]])
-            self._states(ids, torch.ones_like(ids))
+            if self.unpadded:
+                self.unpadded(ids, torch.ones_like(ids), torch.arange(ids.shape[1]))
+            else:
+                self._states(ids, torch.ones_like(ids))
 
     def forward(self, inputs: Inputs) -> Tensor:
         """Each target's vector at each layer: `[layers, targets, dimension]`, in float32.
@@ -68,11 +77,16 @@ class Network(nn.Module):
         shape = len(states), len(inputs.targets), self.model.dimension
         vectors = torch.zeros(shape, dtype=torch.float32, device=inputs.ids.device)
         for pooled, state in zip(vectors, states, strict=True):
-            subwords = state.flatten(0, 1)[inputs.positions].float()
-            pooled.index_add_(0, inputs.slots, subwords * inputs.weights[:, None])
+            pooled.index_add_(0, inputs.slots, state.float() * inputs.weights[:, None])
         return vectors
 
     def _hidden_states(self, inputs: Inputs) -> list[Tensor]:
+        """For each layer, the states `[shares, dimension]` at the batch's positions."""
+        if self.unpadded:
+            return self.unpadded.forward(inputs.ids, inputs.mask, inputs.positions)
+        return [state.flatten(0, 1)[inputs.positions] for state in self._padded_states(inputs)]
+
+    def _padded_states(self, inputs: Inputs) -> list[Tensor]:
         if self.reads_padding is None:
             self.reads_padding = self._reads_padding(inputs.ids.device)
         if not self.reads_padding:

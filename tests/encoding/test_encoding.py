@@ -12,7 +12,7 @@ from lmms_pl.corpora.chunks import write_chunks
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.encoding.alignment import Aligner, Window, overlapping_spans
 from lmms_pl.encoding.batching import group_by_length
-from lmms_pl.encoding.int8 import Int8Linear, SplitInt8Linear, quantised
+from lmms_pl.encoding.int8 import Int8Linear
 from lmms_pl.encoding.model import Model
 from lmms_pl.encoding.network import Network
 from lmms_pl.lightning.datamodule import Shard
@@ -35,7 +35,7 @@ def small_batches(folder, accelerator="cpu", precision=32):
 def test_kernel_caches_are_small_unless_the_user_has_sized_them(tiny_bert, monkeypatch):
     monkeypatch.delenv("LRU_CACHE_CAPACITY", raising=False)
     monkeypatch.setenv("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "500")
-    Network(Model(tiny_bert), torch.bfloat16)
+    Network(Model(tiny_bert), torch.bfloat16, torch.device("cpu"))
     assert os.environ["LRU_CACHE_CAPACITY"] == "64"
     assert os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"] == "500"
 
@@ -105,25 +105,43 @@ def test_sums_on_the_host_equal_those_on_the_gpu(tiny_bert, chunks, monkeypatch,
     torch.testing.assert_close(found, expected, atol=1e-3, rtol=1e-4)
 
 
-def test_int8_never_overflows_and_keeps_rows_apart():
-    torch.manual_seed(0)
-    rows = (torch.randn(4000, 32) * torch.logspace(-3, 3, 4000)[:, None]).bfloat16()
-    integers, scales = quantised(rows)
-    assert ((integers * scales.float() - rows).abs() <= scales).all()
-    linear = torch.nn.Linear(32, 16).bfloat16().requires_grad_(False)
-    fast = Int8Linear(linear)
-    assert torch.cosine_similarity(fast(rows).float(), linear(rows).float()).min() > 0.999
-    assert fast(rows[:5]).equal(fast(rows)[:5])
+needs_avx2 = pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="needs AVX2")
 
 
-@pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="needs AVX2")
-def test_int8_without_bf16_spares_outliers_and_keeps_rows_apart():
+def in_int8(first, after_gelu=False):
+    """A linear layer, and its copy in int8 that has seen `first`."""
+    linear = torch.nn.Linear(first.shape[1], 16).requires_grad_(False)
+    fast = Int8Linear(linear.weight, linear.bias, after_gelu)
+    assert fast(first).equal(linear(first))
+    return linear, fast
+
+
+@needs_avx2
+@pytest.mark.parametrize("after_gelu", [False, True])
+def test_int8_never_overflows_and_keeps_rows_apart(after_gelu):
     torch.manual_seed(0)
-    rows, linear = torch.randn(200, 64), torch.nn.Linear(64, 16).requires_grad_(False)
-    rows[:, 7] *= 1000
-    fast = SplitInt8Linear(linear)
+    rows = torch.randn(4000, 32) * torch.logspace(-3, 3, 4000)[:, None]
+    rows = torch.nn.functional.gelu(rows) if after_gelu else rows
+    linear, fast = in_int8(torch.randn(50, 32), after_gelu)
+    assert torch.cosine_similarity(fast(rows.clone()), linear(rows)).min() > 0.998
+    assert fast(rows[:5].clone()).equal(fast(rows.clone())[:5])
+
+
+@needs_avx2
+def test_int8_spares_a_dimension_that_is_far_from_zero():
+    torch.manual_seed(0)
+    rows = torch.randn(200, 64)
+    rows[:, 7] += 1000
+    linear, fast = in_int8(rows[:50])
     assert (fast(rows) - linear(rows)).abs().max() < 0.05
-    torch.testing.assert_close(fast(rows[:5]), fast(rows)[:5], atol=1e-3, rtol=1e-5)
+
+
+@needs_avx2
+def test_int8_keeps_the_zeros_beside_one_huge_activation():
+    torch.manual_seed(0)
+    rows = torch.zeros(1, 3072).index_fill_(1, torch.tensor([5]), 100)
+    linear, fast = in_int8(rows, after_gelu=True)
+    assert (fast(rows.clone()) - linear(rows)).abs().max() < 0.02
 
 
 def test_int8_is_refused_where_it_would_be_slower(monkeypatch):

@@ -62,7 +62,7 @@ def with_mean(words):
 def test_every_model_file_has_its_family_here():
     names = {path.stem for path in (config_folder() / "model").glob("*.yaml")}
     families = {name.replace("distilroberta", "roberta").split("-")[0] for name in names}
-    assert families - set(FAMILIES) == {"transformer"}  # it needs transformers 4.57
+    assert families - {*FAMILIES, "mbert"} == {"transformer"}  # it needs transformers 4.57
 
 
 @pytest.mark.parametrize("max_tokens", [1, 4096], ids=["alone", "in a padded batch"])
@@ -108,13 +108,20 @@ def test_bf16_is_near_float32(family, encode):
 
 
 @pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="needs AVX2")
-@pytest.mark.parametrize("floats", ["bf16", 32])
-def test_int8_is_near_float32(family, encode, monkeypatch, floats):
-    capabilities = {"avx2": True, "avx512_bf16": floats == "bf16"}
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
-    exact, rounded, fast = (encode(Model(family), SENTENCES, 4096, p) for p in (32, floats, "int8"))
-    assert fast.equal(rounded) == family.name.startswith("gpt")  # whose layers are not `Linear`
+def test_int8_is_near_float32(family, encode):
+    exact, fast = (encode(Model(family), SENTENCES, precision=kind) for kind in (32, "int8"))
+    assert fast.equal(exact) == family.name.startswith("gpt")  # whose layers are not `Linear`
     assert torch.cosine_similarity(fast, exact, dim=2).mean() > 0.98
+
+
+@pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="needs AVX2")
+def test_berts_kin_run_unpadded_and_agree_with_transformers(family, encode, monkeypatch):
+    encoder = Runner("cpu", precision=32).encoder(Model(family))
+    kin = ("bert", "distilbert", "roberta", "xlm-roberta")
+    assert bool(encoder.network.unpadded) == (encoder.model.config.model_type in kin)
+    monkeypatch.setattr("lmms_pl.encoding.unpadded._SUBWORDS_AT_ONCE", 7)
+    expected = torch.cat([with_mean(reference.word_vectors(family, s)) for s in SENTENCES], dim=1)
+    torch.testing.assert_close(encode(Model(family), SENTENCES), expected, atol=1e-4, rtol=1e-4)
 
 
 def test_text_that_spells_a_special_token_is_text(family):
@@ -148,9 +155,9 @@ def test_a_model_that_cannot_serve_is_refused(encode, tmp_path, kind, sizes, mes
 
 
 def test_only_a_model_that_reads_padding_gives_up_batches(family):
-    encoder = Network(Model(family), torch.float32)
+    encoder = Network(Model(family), torch.float32, torch.device("cpu"))
     encoder(collate([Window([5, 6], [Share(0, 0, 1.0)])], padding=0))
-    assert encoder.reads_padding == family.name.startswith("convbert")
+    assert bool(encoder.reads_padding) == family.name.startswith("convbert")
 
 
 def test_a_models_own_code_runs_only_when_it_is_turned_on(lmms, tmp_path, monkeypatch):

@@ -58,6 +58,13 @@ def roberta():
     return hf.RobertaConfig(**sizes, **SHAPE, **COMMON), byte_pairs()
 
 
+def xlm():
+    sizes = {"intermediate_size": 32, "max_position_embeddings": LIMIT + 2}
+    special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    config = hf.XLMRobertaConfig(**sizes, **SHAPE, **COMMON)
+    return config, unigrams(hf.XLMRobertaTokenizer, special)
+
+
 def albert():
     config = hf.AlbertConfig(embedding_size=8, intermediate_size=32, **SHAPE, **COMMON)
     special = ["<pad>", "<unk>", "[CLS]", "[SEP]", "[MASK]"]
@@ -177,7 +184,7 @@ FAMILIES = {
     family.__name__: family
     for family in (
         *(bert, distilbert, roberta, albert, xlnet, electra, modernbert, deberta, gpt, gpt2, ctrl),
-        *(llama, t5, bart, marian, convbert, t5gemma),
+        *(xlm, llama, t5, bart, marian, convbert, t5gemma),
     )
 }
 

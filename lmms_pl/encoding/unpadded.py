@@ -1,0 +1,138 @@
+"""BERT and its close kin on a CPU: no padding, and weights that are laid out once for products."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+
+from lmms_pl.encoding.int8 import Int8Linear
+
+# So many subwords' states stay in a processor's cache between the steps of a layer.
+_SUBWORDS_AT_ONCE = 640
+
+# Where each family keeps its layers; and in a layer, the query, key and value, the attention's
+# output and norm, and the feed-forward block's two halves and norm.
+_AS_IN_BERT = (
+    "encoder.layer",
+    *("attention.self.query", "attention.self.key", "attention.self.value"),
+    *("attention.output.dense", "attention.output.LayerNorm"),
+    *("intermediate.dense", "output.dense", "output.LayerNorm"),
+)
+_AS_IN_DISTILBERT = (
+    "transformer.layer",
+    *("attention.q_lin", "attention.k_lin", "attention.v_lin"),
+    *("attention.out_lin", "sa_layer_norm"),
+    *("ffn.lin1", "ffn.lin2", "output_layer_norm"),
+)
+_PARTS = dict.fromkeys(("bert", "roberta", "xlm-roberta", "camembert"), _AS_IN_BERT)
+_PARTS["distilbert"] = _AS_IN_DISTILBERT
+
+
+def can_run_unpadded(transformer: Any) -> bool:
+    """Whether `Unpadded` computes what this model does, and this CPU has its kernels."""
+    config = getattr(transformer, "config", None)
+    return (
+        getattr(config, "model_type", None) in _PARTS
+        and type(transformer).__module__.startswith("transformers.")
+        and "gelu" in (getattr(config, "hidden_act", None), getattr(config, "activation", None))
+        and getattr(config, "position_embedding_type", "absolute") == "absolute"
+        and not getattr(config, "is_decoder", False)
+        and getattr(config, "is_causal", None) is not True
+        and bool(torch.cpu.get_capabilities().get("avx2"))
+    )
+
+
+class Unpadded(nn.Module):
+    """The windows of a batch lie end to end, so a window's states are the same in any batch.
+
+    It takes the layers out of `transformer`, so that no weight is held twice.
+    """
+
+    def __init__(self, transformer: Any, in_int8: bool) -> None:
+        super().__init__()
+        path, *names = _PARTS[transformer.config.model_type]
+        theirs, heads = attrgetter(path)(transformer), transformer.config.num_attention_heads
+        self.embeddings, self.layers = transformer.embeddings, nn.ModuleList()
+        while len(theirs):
+            self.layers.append(_Layer(attrgetter(*names)(theirs.pop(0)), heads, in_int8))
+
+    def forward(self, ids: Tensor, mask: Tensor, positions: Tensor) -> list[Tensor]:
+        """For each layer, the states `[positions, dimension]` at some places in the flattened ids.
+
+        Args:
+            ids, mask: `[windows, length]`, padded on the right.
+        """
+        lengths, real = mask.sum(dim=1), mask.bool()
+        wanted, back = (real.flatten().cumsum(0) - 1)[positions].unique(return_inverse=True)
+        parts, start = [], 0
+        for windows in _slices(lengths):
+            states = self.embeddings(ids[windows, : int(lengths[windows].max())])
+            states = states[real[windows, : states.shape[1]]]
+            own = wanted[(start <= wanted) & (wanted < start + len(states))] - start
+            parts.append(list(self._states(states, lengths[windows], own)))
+            start += len(states)
+        return [torch.cat(layer)[back] for layer in zip(*parts, strict=True)]
+
+    def _states(self, states: Tensor, lengths: Tensor, wanted: Tensor) -> Iterator[Tensor]:
+        sizes, counts = lengths.unique_consecutive(return_counts=True)
+        runs = list(zip(counts.tolist(), sizes.tolist(), strict=True))
+        for layer in self.layers:
+            yield states[wanted]
+            # No later layer attends to the last one, so it need only give the wanted states.
+            states = layer(states, runs, wanted if layer is self.layers[-1] else slice(None))
+        yield states
+
+
+def _slices(lengths: Tensor) -> Iterator[Tensor]:
+    """The windows' numbers, in runs of about equal numbers of subwords."""
+    ends = lengths.cumsum(0)
+    count = -(-int(ends[-1]) // _SUBWORDS_AT_ONCE)
+    sizes = ((ends - 1) * count // ends[-1]).unique_consecutive(return_counts=True)[1]
+    yield from torch.arange(len(lengths)).split(sizes.tolist())
+
+
+class _Layer(nn.Module):
+    def __init__(self, parts: tuple[Any, ...], heads: int, in_int8: bool) -> None:
+        super().__init__()
+        *projections, merge, self.attention_norm, widen, narrow, self.output_norm = parts
+        weight, bias = (torch.cat([*map(attrgetter(n), projections)]) for n in ("weight", "bias"))
+        kind = Int8Linear if in_int8 else _LaidOutLinear
+        self.heads, self.project = heads, kind(weight, bias)
+        self.merge, self.widen = (kind(own.weight, own.bias) for own in (merge, widen))
+        weight, bias = narrow.weight, narrow.bias
+        self.narrow = Int8Linear(weight, bias, after_gelu=True) if in_int8 else kind(weight, bias)
+
+    def forward(self, states: Tensor, runs: list[tuple[int, int]], kept: Tensor | slice) -> Tensor:
+        """`states` is `[subwords, dimension]`, in runs of so many windows of such a length."""
+        projected = self.project(states).split([count * length for count, length in runs])
+        attended = torch.cat(
+            [self._attend(x, *run) for x, run in zip(projected, runs, strict=True)]
+        )
+        if not len(states := states[kept]):
+            return states
+        states = self.attention_norm(self.merge(attended[kept]).add_(states))
+        changes = self.narrow(torch.ops.aten.gelu_(self.widen(states)))
+        outputs: Tensor = self.output_norm(changes.add_(states))
+        return outputs
+
+    def _attend(self, projected: Tensor, count: int, length: int) -> Tensor:
+        query, key, value = projected.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        attended = scaled_dot_product_attention(query, key, value)
+        return attended.transpose(1, 2).reshape(count * length, -1)
+
+
+class _LaidOutLinear(nn.Module):
+    """An ordinary `Linear` lays its weights out anew for each product."""
+
+    def __init__(self, weight: Tensor, bias: Tensor) -> None:
+        super().__init__()
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(weight.data, _SUBWORDS_AT_ONCE)
+        self.bias = bias.data
+
+    def forward(self, rows: Tensor) -> Tensor:
+        product = torch.ops.mkldnn._linear_pointwise
+        outputs: Tensor = product(rows, self.weight, self.bias, "none", [], "")
+        return outputs

@@ -10,7 +10,6 @@ from lmms_pl.corpora.elexis import Elexis
 from lmms_pl.corpora.keyfiles import format_keys
 from lmms_pl.corpora.own import OwnCorpus
 from lmms_pl.corpora.raganato import Raganato
-from lmms_pl.corpora.sentence import Target
 from lmms_pl.reporting.result import Result
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.records import SUFFIXES
@@ -69,13 +68,13 @@ class AllWords(Benchmark):
         return parts | {"validation" if self.on_validation else trial.vectors.text.name: whole}
 
     def with_predictions(
-        self, sets: Sets, targets: Sequence[Target], answers: Sequence[Sequence[str]]
+        self, sets: Sets, trial: Trial, answers: Sequence[Sequence[str]]
     ) -> Result:
-        result = Result()
+        result, targets = Result(), trial.targets
         for name, places in sets.items():
             keys = {i: ["_".join(key.split()) for key in answers[p]] for i, p in places.items()}
             result.files[f"predictions/{name}.key.txt"] = format_keys(keys)
-        if self._is_elexis and self.pipeline.inventory.linked_to_wordnet:
+        if self._is_elexis and trial.inventory.linked_to_wordnet:
             result.notes.append(
                 "These labels are automatic: they are the synsets whose definitions the English "
                 "sentences' labels have. To score on the corpus's own dictionary, set "

@@ -1,17 +1,22 @@
 """Word-in-Context in any language: the two uses are compared directly, with no sense between."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from lmms_pl.building.pipeline import Pipeline
 from lmms_pl.corpora.mcl_wic import MclPairs
+from lmms_pl.inventory.language_codes import known_language
 from lmms_pl.reporting.result import Result
 from lmms_pl.senses.comparing import PairJudge
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tables.opening import check_suits
 from lmms_pl.tasks.pairs import add_accuracy, with_predictions
 from lmms_pl.tasks.task import ModelTask
+from lmms_pl.tasks.wic import Wic
 
 
 @dataclass(frozen=True)
@@ -44,3 +49,14 @@ class MclWic(ModelTask):
     def _states(self, pairs: MclPairs) -> Tensor:
         stored = self.pipeline.store.vectors(self.pipeline.scanner.as_given(pairs))
         return torch.cat([vectors for _, vectors in stored], dim=1)
+
+
+def wic_of_either_format(
+    pipeline: Pipeline, split: str, data: Path | None, encoding: str
+) -> MclWic | Wic:
+    """The task for `task=wic`. A file whose name ends in `.data` is MCL-WiC's."""
+    if data is None or Path(data).suffix.lower() != ".data":
+        return Wic(pipeline, split, data, encoding)
+    if pipeline.language is not None:
+        check_suits(pipeline.model, known_language(pipeline.language).code, None)
+    return MclWic(replace(pipeline, language=None), MclPairs(data, encoding, group="task"))

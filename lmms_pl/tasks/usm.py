@@ -28,7 +28,7 @@ class Usm(AllWords):
 
         targets, labels = trial.targets, table.labels
         sets = self.sets(trial)
-        result = self.with_predictions(sets, targets, [[labels[match.row]] for match in matches])
+        result = self.with_predictions(sets, trial, [[labels[match.row]] for match in matches])
         if self.on_validation and table.level != "sensekey":
             rows = {t.id: table.rows([ids[key] for key in t.keys]) for t in targets}
             synsets = {name: [labels[row] for row in own] for name, own in rows.items()}

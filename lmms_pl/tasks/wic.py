@@ -1,26 +1,22 @@
 """Word-in-Context: a word has one meaning in two sentences if it gets one synset in both."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 
-from lmms_pl.corpora.mcl_wic import MclPairs
 from lmms_pl.corpora.wic import WicPairs
 from lmms_pl.errors import check_choice
-from lmms_pl.inventory.language_codes import known_language
 from lmms_pl.reporting.result import Result
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.sources import SOURCES
-from lmms_pl.tables.opening import check_suits
 from lmms_pl.tasks.benchmark import Benchmark, Trial
-from lmms_pl.tasks.mcl_wic import MclWic
 from lmms_pl.tasks.pairs import add_accuracy, with_predictions
 
 
 @dataclass(frozen=True)
 class Wic(Benchmark):
-    """`data` is a file in WiC's format or MCL-WiC's, to take the place of the `split`."""
+    """`data` is a file in WiC's format, to take the place of the `split`."""
 
     split: str = "dev"
     data: Path | None = None
@@ -28,14 +24,6 @@ class Wic(Benchmark):
 
     def __post_init__(self) -> None:
         check_choice("task.split", self.split, ("train", "dev", "test"))
-
-    def run(self) -> Result:
-        if self.data is None or Path(self.data).suffix.lower() != ".data":
-            return super().run()
-        if (language := self.pipeline.language) is not None:
-            check_suits(self.pipeline.model, known_language(language).code, None)
-        without_senses = replace(self.pipeline, language=None)
-        return MclWic(without_senses, MclPairs(self.data, self.encoding, group="task")).run()
 
     def test_set(self) -> WicPairs:
         split = f"{self.split}/{self.split}.data.txt"

@@ -24,7 +24,7 @@ class Wsd(AllWords):
         first = [[inventory.keys[sense] for sense in word[:1]] for word in trial.candidates]
 
         labels = [[] if sense is None else [inventory.label(sense)] for sense in trial.answers]
-        result = self.with_predictions(sets, targets, labels)
+        result = self.with_predictions(sets, trial, labels)
         if unanswered := [t for t, keys in zip(targets, chosen, strict=True) if not keys]:
             result.notes.append(
                 f"No answer for {len(unanswered):,} of {len(targets):,} instances, such as "

@@ -107,7 +107,14 @@ def _normalised(passage: Passage) -> Passage:
                 and passage.text[run.end()].isspace()
                 else " "
             )
-            for start, end, spelled in (*_letters(run), (run.end() - 1, run.end(), space)):
+            letters = [(run.end() - 1, run.end(), space)]
+            if run[0].isascii() and run[0].isprintable():  # as most are, and need no change
+                characters += run[0].lower() if shouted else run[0]
+                starts += passage.starts[run.start() : run.end()]
+                ends += passage.ends[run.start() : run.end()]
+            else:
+                letters[:0] = _letters(run)
+            for start, end, spelled in letters:
                 for character in spelled.lower() if shouted else spelled:
                     if not character.isspace() or (characters and not characters[-1].isspace()):
                         characters.append(character)

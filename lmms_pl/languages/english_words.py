@@ -23,15 +23,18 @@ class Vocabulary:
 
     def is_common(self, word: str) -> bool:
         """Whether it is a word, and not only a name."""
-        inventory = self.inventory
-        senses = (s for lemma in lemmas_of(word, inventory) for s in inventory.candidates(lemma))
-        return word.lower() in _function_words() or any(
-            inventory.lemmas[s].islower() for s in senses
-        )
+        return self._is_listed(word) or any(map(self._is_listed, lemmas_of(word, self.inventory)))
 
     def knows(self, word: Token) -> bool:
         """As a word, and not only as a name: German's `mit` is no `MIT`."""
-        return self.is_common(word.text) or self.is_common(word.lemma)
+        return self._is_listed(word.lemma) or any(map(self.is_common, (word.text, word.lemma)))
+
+    def _is_listed(self, word: str) -> bool:
+        """Whether it is a common word as it stands, which is quick to tell."""
+        inventory = self.inventory
+        return word.lower() in _function_words() or any(
+            inventory.lemmas[sense].islower() for sense in inventory.candidates(word)
+        )
 
 
 @cache

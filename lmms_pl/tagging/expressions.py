@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import filterfalse, pairwise
 
 from lmms_pl.inventory.inventory import Inventory
@@ -12,6 +13,8 @@ from lmms_pl.languages.language import Language, Token
 
 # Spaces, hyphens, stops and apostrophes only part the pieces, so `St Louis` is `St._Louis`.
 _PIECE = re.compile(r"[^\W_]+|[^\w\s.'-]")
+
+_WORDS_REMEMBERED = 2**14
 
 
 class Expressions:
@@ -22,6 +25,7 @@ class Expressions:
             if " " in (spelled := _spelled(lemma)):
                 self.lemmas[spelled] = (*self.lemmas.get(spelled, ()), lemma)
         self._sorted = sorted(self.lemmas)
+        self._forms = lru_cache(_WORDS_REMEMBERED)(self._forms_of)
 
     def at(self, tokens: Sequence[Token], start: int) -> dict[int, list[int]]:
         """The senses of the expressions that start at a token, by where they end."""
@@ -30,7 +34,7 @@ class Expressions:
             for lemma in self.lemmas.get(spelled, ()):
                 found[end] += self.inventory.candidates(lemma, pos)
         if hyphenated(tokens[start : start + 3]) and start + 3 not in found:  # co-operate
-            for last, pos in self._forms(tokens[start + 2]):
+            for last, pos in self._forms(tokens[start + 2].text):
                 found[start + 3] += self.inventory.candidates(tokens[start].text + last, pos)
         return {end: list(dict.fromkeys(senses)) for end, senses in found.items() if senses}
 
@@ -38,14 +42,14 @@ class Expressions:
         self, tokens: Sequence[Token], start: int
     ) -> Iterator[tuple[int, str, str | None]]:
         """Each expression's end, spelling and part of speech, which an inflected word settles."""
-        begun = self._forms(tokens[start])
+        begun = self._forms(tokens[start].text)
         for place in range(start + 1, len(tokens)):
             token = tokens[place]
             if not (begun := [own for own in begun if self._begins_one(own[0])]):
                 break
             if token.text in ("-", "'") and token.start == tokens[place - 1].end:
                 continue
-            (written, _), *bases = self._forms(token)
+            (written, _), *bases = self._forms(token.text)
             words = [written, *map(_spelled, self.language.slots(tokens, place))]
             longer = [(f"{spelled} {word}", pos) for spelled, pos in begun for word in words]
             uninflected = (spelled for spelled, pos in begun if not pos)
@@ -62,11 +66,11 @@ class Expressions:
         place = bisect_left(self._sorted, beginning := f"{spelled} ")
         return place < len(self._sorted) and self._sorted[place].startswith(beginning)
 
-    def _forms(self, token: Token) -> list[tuple[str, str | None]]:
+    def _forms_of(self, word: str) -> list[tuple[str, str | None]]:
         """A word as written, and then each base form that it may have, with its part of speech."""
-        forms: list[tuple[str, str | None]] = [(token.text, None)]
+        forms: list[tuple[str, str | None]] = [(word, None)]
         for pos in ("noun", "verb"):
-            bases = self.language.base_forms(token.text, pos, self.inventory)
+            bases = self.language.base_forms(word, pos, self.inventory)
             forms += [(base, pos) for base in bases]
         return [(_spelled(form), pos) for form, pos in forms]
 

@@ -24,6 +24,7 @@ from lmms_pl.corpora.scanning import Scanner
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.encoding.model import Model
+from lmms_pl.encoding.vectors import TargetVectors
 from lmms_pl.errors import ConfigError, check_choice
 from lmms_pl.inventory.glossary import Glossary
 from lmms_pl.inventory.inventory import Inventory
@@ -89,6 +90,10 @@ class Pipeline:
     def __post_init__(self) -> None:
         check_choice("level", self.level, ("auto", *LEVELS))
 
+    @property
+    def name(self) -> str:
+        return self.model.short_name
+
     @cached_property
     def opened(self) -> OpenedTable | None:
         code = None if self.language is None else known_language(self.language).code
@@ -144,6 +149,10 @@ class Pipeline:
             )
         glosses = replace(self.store.glosses, shared=True)
         return self.opened.table_of(request.senses, glosses).at_level(self._level(request))
+
+    def vectors(self, text: Chunks, scorer: Scorer) -> TargetVectors:
+        """The vectors of a text's targets, as one of its scorers takes them."""
+        return self.store.vectors(text)
 
     @property
     def folder(self) -> Path | None:

@@ -6,10 +6,10 @@ from glob import escape
 from pathlib import Path
 from typing import Any
 
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, ListConfig, OmegaConf
 
 from lmms_pl.storage.folders import user_path
-from lmms_pl.tables.addresses import is_bundled, shown
+from lmms_pl.tables.addresses import is_bundled, listed_tables, names_a_table, shown
 
 _DATA = (
     *("input", "table", "terms", "corrections", "inventory.path", "corpus.path"),
@@ -34,8 +34,8 @@ def all_files(config: DictConfig) -> list[Path]:
 
 def has_own_text(config: DictConfig, overrides: list[str]) -> bool:
     """Whether the job's results may quote the user's text, labels or definitions."""
-    values = (OmegaConf.select(config, option) for option in _DATA)
-    named = any(value not in (None, "validation") and not is_bundled(value) for value in values)
+    values = (value for option in _DATA for value in _values(config, option))
+    named = any(value != "validation" and not is_bundled(value) for value in values)
     classes = (OmegaConf.select(config, f"{group}._target_") for group in _READERS)
     foreign = any(not name.startswith("lmms_pl.") for name in classes if name)
     return named or foreign or "task.sentence" in map(option_of, overrides)
@@ -48,7 +48,8 @@ def hidden_options(own_text: bool) -> tuple[str, ...]:
 
 def secret_options(options: dict[str, Any]) -> tuple[str, ...]:
     """The options that hold a table's address, if that has a password or a query."""
-    return ("table", "task.table") if shown(options["table"]) != str(options["table"]) else ()
+    secret = any(shown(table) != table for table in listed_tables(options["table"]))
+    return ("table", "task.table") if secret else ()
 
 
 def without(options: dict[str, Any], hidden: tuple[str, ...]) -> dict[str, Any]:
@@ -71,10 +72,20 @@ def option_of(override: str) -> str:
     return override.lstrip("+~").split("=")[0]
 
 
+def _values(config: DictConfig, option: str) -> list[object]:
+    """What an option names. Of a list of tables, the models are left out."""
+    value = OmegaConf.select(config, option)
+    if option == "table" and isinstance(value, ListConfig):
+        return [member for member in listed_tables(value) if names_a_table(member)]
+    return [] if value is None else [value]
+
+
 def _files(config: DictConfig, option: str) -> Iterator[Path]:
-    if (value := OmegaConf.select(config, option)) is None:
-        return
-    path = user_path(value)
+    for value in _values(config, option):
+        yield from _files_at(user_path(value), option)
+
+
+def _files_at(path: Path, option: str) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         yield from path.parent.glob(f"{escape(path.name.split('.data.')[0])}.gold.*")

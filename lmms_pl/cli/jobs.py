@@ -16,7 +16,7 @@ from typing import Any
 from hydra.core.hydra_config import HydraConfig
 from hydra.experimental.callback import Callback
 from hydra.types import RunMode
-from omegaconf import DictConfig
+from omegaconf import DictConfig, ListConfig
 
 from lmms_pl.cli import inputs
 from lmms_pl.cli.options import build, resolved
@@ -27,6 +27,7 @@ from lmms_pl.reporting.loggers import Logger
 from lmms_pl.reporting.result import Result
 from lmms_pl.reporting.runs import Run
 from lmms_pl.storage.files import write_text
+from lmms_pl.tables.addresses import shown
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +96,11 @@ def _run_of(config: DictConfig, hydra: Any) -> Run:
 
 
 def _model_of(config: DictConfig) -> str | None:
-    return str(config.model.name) if "pipeline" in config.task else None
+    if "pipeline" not in config.task:
+        return None
+    if isinstance(config.table, ListConfig):
+        return "+".join(Path(shown(member)).name for member in config.table)
+    return str(config.model.name)
 
 
 def _perform(options: dict[str, Any], run: Run, private: bool, keeps_folder: bool) -> None:

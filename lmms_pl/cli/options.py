@@ -8,7 +8,7 @@ from typing import Any, cast
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, ListConfig, OmegaConf
 
 from lmms_pl.cli import inputs
 from lmms_pl.errors import ConfigError, LmmsError
@@ -21,10 +21,15 @@ from lmms_pl.tables.addresses import (
     bundled_for,
     folder_of,
     is_bundled,
+    listed_tables,
+    names_a_table,
     shown,
 )
 
 log = logging.getLogger(__name__)
+
+_ENSEMBLE = "lmms_pl.building.ensemble.EnsemblePipeline"
+_FOR_ONE_MODEL = ("clusters", "embed", "import", "knn", "probe")
 
 _NAMING_A_MODEL = {"model", "model.name", "experiment", "table"}
 
@@ -40,12 +45,15 @@ def resolved(config: DictConfig, overrides: list[str], outputs: set[Path]) -> di
     given = set(map(inputs.option_of, overrides))
     if config.language is not None:
         config.language = known_language(config.language).code
-    if table := _bundled_table(config, overrides):
+    if several := isinstance(config.table, ListConfig):
+        _check_ensemble(config, given)
+    elif table := _bundled_table(config, overrides):
         given -= {"model", "model.name"} if config.table is None else set()
         config.table = table
     elif config.language not in (None, ENGLISH) and not given & _NAMING_A_MODEL:
         config.model.name = MULTILINGUAL_MODEL
-    _adopt_from_table(config, given)
+    if not several:
+        _adopt_from_table(config, given)
     _check_lessons(config)
     if "private" in config.task and config.task.private is None:
         config.task.private = any_private(inputs.data_files(config))
@@ -56,7 +64,11 @@ def resolved(config: DictConfig, overrides: list[str], outputs: set[Path]) -> di
         raise ConfigError(f"Set {' and '.join(missing)}.")
     options = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
     needs_checking = "inventory" in given and config.language is None
-    if "terms" in config.task and config.table is not None and not needs_checking:
+    if several:
+        ensemble = {"_target_": _ENSEMBLE, "table": None, "members": listed_tables(config.table)}
+        options["task"]["pipeline"] |= ensemble
+        options["pipeline"]["table"] = None
+    elif "terms" in config.task and config.table is not None and not needs_checking:
         options["task"]["pipeline"] = _table_alone(options)
     return options
 
@@ -99,7 +111,7 @@ def _check_lessons(config: DictConfig) -> None:
     only = "task=tag, task=vocabulary, task=search and task=serve"
     if given := [option for option in ("terms", "corrections") if config[option] is not None]:
         raise ConfigError(f"This task takes no {given[0]}=. Only {only} do.")
-    if config.table is not None and "pipeline" in config.task:
+    if isinstance(config.table, str | int) and "pipeline" in config.task:
         from lmms_pl.senses.stored import lessons_in  # slow to import
 
         if lessons_in(folder_of(config.table)):
@@ -107,6 +119,18 @@ def _check_lessons(config: DictConfig) -> None:
                 f"table={shown(config.table)} has terms and corrections, which only {only} use. "
                 "Name the table that it was saved from."
             )
+
+
+def _check_ensemble(config: DictConfig, given: set[str]) -> None:
+    """Check a job that has `table=[a,b]`."""
+    choices = HydraConfig.get().runtime.choices
+    if (task := choices.task) in _FOR_ONE_MODEL or "pipeline" not in config.task:
+        raise ConfigError(f"task={task} takes one table, and not a list.")
+    if given & {"model", "model.name"}:
+        raise ConfigError("Each of several tables has its own model: leave out model=.")
+    builds = not all(map(names_a_table, listed_tables(config.table)))
+    if builds and not given & {"method", "experiment"} and choices.method != "smoothed":
+        raise ConfigError("A model in table=[…] needs a method to build with. Add method=smoothed.")
 
 
 def _bundled_table(config: DictConfig, overrides: list[str]) -> str | None:

@@ -1,5 +1,6 @@
 """F1 over sense keys, as the scorer of Raganato et al. (2017) computes it."""
 
+from collections import Counter
 from collections.abc import Collection, Hashable, Sequence
 
 import torch
@@ -7,6 +8,26 @@ from torch import Tensor
 from torchmetrics import Metric
 
 Answers = Sequence[Collection[Hashable]]
+
+
+def macro_f1(answers: Sequence[Hashable | None], gold: Answers) -> float:
+    """The mean F1 of the gold senses, so that a rare sense counts as much as a common one.
+
+    A right answer counts for its own sense. A wrong one counts against its own, and against each
+    of the instance's gold senses.
+
+    >>> round(macro_f1(["a", "a", "a", "a"], gold=[["a"], ["a", "c"], ["a"], ["b"]]), 3)
+    0.429
+    """
+    right, wrong, senses = Counter[Hashable](), Counter[Hashable](), set[Hashable]()
+    for answer, own in zip(answers, gold, strict=True):
+        if answer in own:
+            right[answer] += 1
+            senses.add(answer)
+        else:
+            wrong.update([answer, *own])
+            senses.update(own)
+    return sum(2 * right[s] / (2 * right[s] + wrong[s]) for s in senses) / max(len(senses), 1)
 
 
 class SenseF1(Metric):

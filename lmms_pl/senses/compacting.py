@@ -47,7 +47,7 @@ def compacted(
         table,
         vectors=PackedVectors(tier_of, tuple(tiers)),
         gains=gains if table.gains is None else gains * table.gains,
-        query_map=_turned(table.query_map or _repeating(dimension, len(axes)), axes),
+        query_map=_turned(table.map_of_queries(dimension), axes),
         definitions=table.definitions and _turned(table.definitions, axes),
     )
 
@@ -89,11 +89,6 @@ def _quantised(vectors: Tensor, span: int) -> Tier:
         own_codes[:] = torch.from_numpy(means.predict(part.numpy()))
         entries[:] = torch.from_numpy(means.cluster_centers_)
     return Tier(codes, codebook, span)
-
-
-def _repeating(dimension: int, width: int) -> Affine:
-    """What a table without a map does to a query."""
-    return Affine(torch.eye(dimension).repeat(1, width // dimension), torch.zeros(width))
 
 
 def _turned(first: Affine, axes: Tensor) -> Affine:

@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import normalize
-
-from lmms_pl.senses.packed import PackedVectors
 
 # Propagated senses share vectors, and rounding must not be what decides between them.
 _TIE = 1e-6
@@ -20,6 +18,19 @@ NO_VECTOR = -100.0
 
 # Few enough for their vectors to stay in a processor's cache.
 _PAIRS_AT_ONCE = 256
+
+
+class Rows(Protocol):
+    """Stands in for a tensor `[rows, width]`, and makes only the rows that are asked for."""
+
+    @property
+    def shape(self) -> tuple[int, int]: ...
+
+    def index_select(self, dimension: int, rows: Tensor) -> Tensor:
+        """Some rows in float32, as `Tensor.index_select(0, rows)` gives them."""
+
+    def cosines(self, vector: Tensor) -> Tensor:
+        """Each row's cosine with a vector of unit length: `[rows]`."""
 
 
 class Pairs(NamedTuple):
@@ -66,7 +77,7 @@ def nearest_candidates(
 
 def candidate_scores(
     queries: Tensor,
-    vectors: Tensor | PackedVectors,
+    vectors: Tensor | Rows,
     pairs: Pairs,
     prior: Tensor | None = None,
     gains: Tensor | None = None,

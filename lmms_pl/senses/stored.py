@@ -195,7 +195,7 @@ def _tensors(table: SenseTable) -> dict[str, Tensor]:
         if affine is not None:
             floats |= {f"{name}_matrix": affine.matrix, f"{name}_bias": affine.bias}
     tensors |= {name: tensor for name, tensor in floats.items() if tensor is not None}
-    if isinstance(table.vectors, Tensor):
+    if not isinstance(table.vectors, PackedVectors):
         return tensors | {"vectors": table.halves()}
     for name, tier in zip(_TIERS, table.vectors.tiers, strict=True):
         tensors |= {f"{name}_codes": tier.codes, f"{name}_codebook": tier.codebook}

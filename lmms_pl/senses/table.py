@@ -10,8 +10,7 @@ from torch.nn.functional import normalize
 
 from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.senses.neighbours import Pairs, candidate_scores, first_best
-from lmms_pl.senses.packed import PackedVectors
+from lmms_pl.senses.neighbours import Pairs, Rows, candidate_scores, first_best
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.scorer import Candidates, Scorer
 
@@ -38,7 +37,7 @@ class SenseTable(Scorer):
 
     inventory: Inventory
     ids: Tensor  # [rows], of senses or of synsets, ascending
-    vectors: Tensor | PackedVectors  # [rows, width], of unit length; zeros where there is none
+    vectors: Tensor | Rows  # [rows, width], of unit length; zeros where there is none
     origins: Tensor  # [rows], values of Origin
     weights: Tensor  # [layers]: how a word's layers are pooled
     level: str = "sensekey"
@@ -84,10 +83,10 @@ class SenseTable(Scorer):
     def cosines(self, vector: Tensor) -> Tensor:
         """Every row's cosine with one vector: `[rows]`."""
         unit = normalize(vector, dim=0)
-        if isinstance(self.vectors, PackedVectors):
-            found = self.vectors.cosines(unit)
-        else:
+        if isinstance(self.vectors, Tensor):
             found = torch.cat([self.unit_vectors(rows) @ unit for rows in self._blocks])
+        else:
+            found = self.vectors.cosines(unit)
         return found if self.gains is None else found * self.gains
 
     def halves(self) -> Tensor:
@@ -110,6 +109,12 @@ class SenseTable(Scorer):
             return self.query_map.apply(pooled)
         # A table of concatenated vectors meets the word once in each of its parts.
         return pooled.repeat(1, self.vectors.shape[1] // pooled.shape[1])
+
+    def map_of_queries(self, dimension: int) -> Affine:
+        """What `in_space` does to the vectors of a model with so many dimensions."""
+        width = self.vectors.shape[1]
+        repeating = torch.eye(dimension).repeat(1, width // dimension)
+        return self.query_map or Affine(repeating, torch.zeros(width))
 
     def disambiguate(self, states: Tensor, candidates: Candidates) -> list[int | None]:
         """Each word's nearest candidate. Ties go to annotated senses, then by the given order."""

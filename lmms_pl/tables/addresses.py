@@ -1,9 +1,12 @@
 """The ways to name a table: `bundled`, a folder, a zip file, `hf://owner/name` or a web address."""
 
+from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from lmms_pl.encoding.names import HUB_IDS
+from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.language_codes import ENGLISH
 from lmms_pl.storage.folders import user_path
 
@@ -37,6 +40,22 @@ def names_a_table(name: str) -> bool:
     return (
         name.startswith((HUB, *WEB)) or name in _FOLDERS or is_zip or (path / "table.json").exists()
     )
+
+
+def table_for(member: str, language: str | None) -> str | None:
+    """The address for one of `table=[a,b]`, or None if it names a model."""
+    if member == BUNDLED and is_bundled(member):
+        return bundled_for(None, language)
+    return member if names_a_table(member) else None
+
+
+def listed_tables(table: object) -> list[str]:
+    """The members of `table=[a,b]`, or the one table, or none."""
+    if isinstance(table, str) or not isinstance(table, Sequence):
+        return [] if table is None else [str(table)]
+    if not table or not all(isinstance(own, str | int | PathLike) for own in table):
+        raise ConfigError("A list of tables needs a name for each, as in [bundled,roberta-base].")
+    return [str(own) for own in table]
 
 
 def folder_of(address: object) -> Path:

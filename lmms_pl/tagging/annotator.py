@@ -5,24 +5,21 @@ from collections.abc import Collection, Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from itertools import groupby, islice
 from operator import itemgetter
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from lmms_pl.corpora.sentence import Sentence, Target
-from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.errors import ConfigError
-from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.terms import Term, with_terms
 from lmms_pl.languages.batches import batches
 from lmms_pl.languages.choosing import language_of
 from lmms_pl.languages.language import Parsed, Token
 from lmms_pl.senses.scorer import USUAL_TEMPERATURE, Scorer
-from lmms_pl.senses.stored import StoredTable
 from lmms_pl.senses.taught import Taught, Teaching
+from lmms_pl.tables.source import SenseSource
 from lmms_pl.tagging.defining import Definer
 from lmms_pl.tagging.dictionary import Dictionary, Examples
 from lmms_pl.tagging.finding import Finder, Mention, settled
@@ -45,26 +42,6 @@ class Ranking(NamedTuple):
     senses: list[int]
     confidences: list[float]  # what they lack of 1 is the chance that none is right
     logit: float  # of the first
-
-
-class SenseSource(Protocol):
-    """An opened table, or the pipeline that builds one."""
-
-    @property
-    def inventory(self) -> Inventory: ...
-
-    @property
-    def encoder(self) -> TransformerEncoder: ...
-
-    @property
-    def folder(self) -> Path | None: ...
-
-    def examples(self) -> Examples:
-        """Empty if the inventory has none."""
-
-    def whole_table(self) -> StoredTable: ...
-
-    def scorer_for_text(self) -> Scorer: ...
 
 
 class Text(NamedTuple):

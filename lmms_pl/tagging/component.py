@@ -60,15 +60,15 @@ class SenseComponent:
 
     def from_bytes(self, saved: bytes, **_: Any) -> Self:
         """Take the full paths that were saved, but for those that this machine lacks."""
-        paths = {
-            name: value
-            for name, value in json.loads(saved).items()
-            if isinstance(value, str) and Path(value).is_absolute() and Path(value).exists()
-        }
         given = self._nlp.get_pipe_config(next(n for n, c in self._nlp.components if c is self))
-        # `spacy.load(config=…)` may have named another file than the one that was saved.
-        same = {name: path for name, path in paths.items() if _ends_with(path, given.get(name))}
-        self._settings, self._annotator = self._settings._replace(**same), None  # type: ignore[arg-type]
+        before = json.loads(saved)
+        self._settings = Settings(
+            *(
+                _restored(before.get(name), given.get(name), now)
+                for name, now in self._settings._asdict().items()
+            )
+        )
+        self._annotator = None
         return self
 
     def to_disk(self, path: Path, **_: Any) -> None:
@@ -104,8 +104,12 @@ class SenseComponent:
             yield Parsed(bare[place], tokens)
 
 
-def _ends_with(full: str, given: str | None) -> bool:
-    return given is not None and full.endswith(str(Path(given)))
+def _restored(saved: Any, given: Any, now: Any) -> Any:
+    """The saved path, unless `spacy.load(config=…)` has named another file, or it is missing."""
+    if isinstance(saved, list) and isinstance(now, tuple) and len(saved) == len(now):
+        return tuple(map(_restored, saved, given, now))
+    is_path = isinstance(saved, str) and Path(saved).is_absolute() and Path(saved).exists()
+    return saved if is_path and isinstance(given, str) and saved.endswith(str(Path(given))) else now
 
 
 @Language.factory("lmms")
@@ -113,7 +117,7 @@ def make_component(
     nlp: Language,
     name: str,
     model: str | None = None,
-    table: str | None = None,
+    table: str | list[str] | None = None,
     corpus: str | None = None,
     with_semcor: bool = False,
     inventory: str | None = None,

@@ -18,10 +18,12 @@ from lmms_pl.tables.addresses import (
     folder_of,
     is_bundled,
     names_a_table,
+    table_for,
 )
+from lmms_pl.tables.ensemble import Ensemble
 from lmms_pl.tables.opened import OpenedTable
 from lmms_pl.tables.opening import in_language
-from lmms_pl.tagging.annotator import SenseSource
+from lmms_pl.tables.source import SenseSource, SingleSource
 from lmms_pl.tagging.settings import Settings
 from lmms_pl.tagging.teaching import Teacher
 
@@ -32,7 +34,17 @@ def open_teacher(settings: Settings) -> Teacher:
 
 
 def _source(settings: Settings) -> SenseSource:
-    model, table, language = settings.model, settings.table, settings.language
+    if not isinstance(settings.table, tuple):
+        return _single(settings, settings.table)
+    if settings.model is not None:
+        raise ConfigError("Each of several tables has its own model: leave out the model.")
+    tables = ((member, table_for(member, settings.language)) for member in settings.table)
+    members = (_single(settings._replace(model=None if t else name), t) for name, t in tables)
+    return Ensemble(list(members))
+
+
+def _single(settings: Settings, table: str | None) -> SingleSource:
+    model, language = settings.model, settings.language
     check_choice("device", settings.device, ("auto", "cpu", "cuda", "mps"))
     dictionary = _dictionary(settings)
     own_senses = dictionary is None and (settings.corpus, settings.inventory) != (None, None)
@@ -61,7 +73,7 @@ def _dictionary(settings: Settings) -> Glossary | None:
     return source if isinstance(source, Glossary) else None
 
 
-def _pipeline(settings: Settings) -> SenseSource:
+def _pipeline(settings: Settings) -> SingleSource:
     """Its imports are here, since using a stored table needs no Lightning and no corpus."""
     from lmms_pl.building.pipeline import Pipeline
     from lmms_pl.corpora.own import OwnCorpus

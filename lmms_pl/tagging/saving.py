@@ -9,7 +9,8 @@ from lmms_pl.errors import ConfigError
 from lmms_pl.senses.stored import CONTENTS, CORRECTIONS, TERMS, lessons_in
 from lmms_pl.storage.files import staged, write_text
 from lmms_pl.storage.outputs import check_output
-from lmms_pl.tagging.annotator import SenseSource
+from lmms_pl.tables.ensemble import Ensemble
+from lmms_pl.tables.source import SenseSource
 from lmms_pl.tagging.teaching import Teacher
 
 
@@ -33,7 +34,10 @@ class Saver:
         else:
             check_output(folder, CONTENTS)
             with staged(folder, private=True) as draft:
-                _copy_table(annotator.source, draft)
+                if isinstance(annotator.source, Ensemble):
+                    draft.mkdir(exist_ok=True)
+                else:
+                    _copy_table(annotator.source, draft)
                 _write(lessons, draft)
         self._seen[folder] = {name: text.encode() for name, text in lessons.items()}
 

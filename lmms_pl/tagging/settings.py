@@ -1,11 +1,12 @@
 """The arguments of a tagger, in a form that means the same in any folder and any process."""
 
+from collections.abc import Sequence
 from os import PathLike
 from typing import NamedTuple, Self
 
 from lmms_pl.inventory.language_codes import known_language
 from lmms_pl.storage.folders import user_path
-from lmms_pl.tables.addresses import is_bundled
+from lmms_pl.tables.addresses import is_bundled, listed_tables
 
 Name = str | PathLike[str] | None
 
@@ -14,7 +15,7 @@ class Settings(NamedTuple):
     """The arguments of `SenseTagger`, which describes each."""
 
     model: str | None
-    table: str | None
+    table: str | tuple[str, ...] | None
     corpus: str | None
     with_semcor: bool
     inventory: str | None
@@ -28,7 +29,7 @@ class Settings(NamedTuple):
     def of(
         cls,
         model: Name,
-        table: Name,
+        table: Name | Sequence[str | PathLike[str]],
         corpus: Name,
         with_semcor: bool,
         inventory: Name,
@@ -39,8 +40,9 @@ class Settings(NamedTuple):
         language: str | None = None,
     ) -> Self:
         """Each name of an existing file or folder becomes an absolute path."""
-        table = str(table) if is_bundled(table) else _full(table)
-        senses = _full(model), table, _full(corpus), with_semcor, _full(inventory)
+        each = tuple(own if is_bundled(own) else str(_full(own)) for own in listed_tables(table))
+        tables = each if isinstance(table, list | tuple) else next(iter(each), None)
+        senses = _full(model), tables, _full(corpus), with_semcor, _full(inventory)
         code = None if language is None else known_language(language).code
         return cls(*senses, device, min_confidence, _full(terms), _full(corrections), code)
 

@@ -1,5 +1,6 @@
 """The Python API."""
 
+from collections.abc import Sequence
 from os import PathLike
 
 from lmms_pl.storage.folders import user_path
@@ -27,7 +28,8 @@ class SenseTagger(Answerer):
         language: of the text, such as `es`. With it, an `inventory` is a dictionary whose senses
             come from their definitions alone, and nothing is built.
         table: a folder from `task=embed`, a zip file of one or its web address, `hf://owner/name`,
-            or `bundled`. `model` is then needed only if its model has moved.
+            or `bundled`. `model` is then needed only if its model has moved. Several in a list
+            score together, and a model in that list stands for the table that is built for it.
         corpus: your own annotations, as CSV or JSON Lines, in place of SemCor.
         with_semcor: learn from SemCor as well as from `corpus`.
         inventory: your own senses, as CSV or JSON Lines, or another wordnet's folder.
@@ -42,7 +44,7 @@ class SenseTagger(Answerer):
         model: str | PathLike[str] | None = None,
         *,
         language: str | None = None,
-        table: str | PathLike[str] | None = None,
+        table: str | PathLike[str] | Sequence[str | PathLike[str]] | None = None,
         corpus: str | PathLike[str] | None = None,
         with_semcor: bool = False,
         inventory: str | PathLike[str] | None = None,
@@ -86,5 +88,8 @@ class SenseTagger(Answerer):
 
     @one_at_a_time()
     def save(self, folder: str | PathLike[str]) -> None:
-        """Write a copy of the table, with the terms and corrections. Open it as `table`."""
+        """Write a copy of the table, with the terms and corrections. Open it as `table`.
+
+        With several tables, it writes only the two files that `terms` and `corrections` take.
+        """
         self._saver.save(user_path(folder))

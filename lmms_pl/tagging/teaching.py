@@ -12,8 +12,9 @@ from lmms_pl.senses.stored import CORRECTIONS, TERMS, lessons_in
 from lmms_pl.storage.files import existing_file
 from lmms_pl.storage.records import Record
 from lmms_pl.storage.text import numbered_lines
+from lmms_pl.tables.source import SenseSource
 from lmms_pl.tagging import lessons
-from lmms_pl.tagging.annotator import Annotator, SenseSource
+from lmms_pl.tagging.annotator import Annotator
 from lmms_pl.tagging.lessons import Lesson, Use
 from lmms_pl.tagging.pins import Correction, standing
 

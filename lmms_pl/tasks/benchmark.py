@@ -76,6 +76,6 @@ class Benchmark(ModelTask):
         senses = None if self.every_sense else [s for own in senses_of.values() for s in own]
         request = Request(self.purpose, senses, False, self.calibrated, corpus is None)
         scorer, made = pipeline.fit(request), pipeline.provenance(request)
-        test = targets, [senses_of[word] for word in words], pipeline.store.vectors(text)
+        test = targets, [senses_of[word] for word in words], pipeline.vectors(text, scorer)
         origin = made.annotated, made.options, self._setting(made, scorer)
         return self._described(self.evaluate(Trial(scorer, inventory, *test, *origin)), made)

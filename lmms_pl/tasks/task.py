@@ -46,7 +46,7 @@ class ModelTask(Task):
         if self.pipeline.table is not None:
             options["from"] = shown(self.pipeline.table)
         listed = ", ".join(f"{option} {value}" for option, value in options.items())
-        return f"with {self.pipeline.model.short_name}: {listed}"
+        return f"with {self.pipeline.name}: {listed}"
 
     def _options(self, provenance: "Provenance") -> dict[str, str]:
         level = self.pipeline.level

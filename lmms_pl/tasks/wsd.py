@@ -6,7 +6,7 @@ import torch
 from torchmetrics.functional.classification import binary_calibration_error
 
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH
-from lmms_pl.metrics.f1 import SenseF1
+from lmms_pl.metrics.f1 import SenseF1, macro_f1
 from lmms_pl.metrics.significance import f1_interval, outcomes
 from lmms_pl.reporting.result import Cell, Result, Table
 from lmms_pl.tasks.allwords import AllWords
@@ -52,6 +52,11 @@ class Wsd(AllWords):
             )
             return "{:.1f}\u2013{:.1f}".format(*ends)
 
+        def macro(places: Collection[int], name: str) -> Cell:
+            answers = [next(iter(chosen[place]), None) for place in places]
+            f1 = macro_f1(answers, [targets[place].keys for place in places])
+            return result.score(f1 if places else None, "wsd", name, "macro_f1")
+
         def calibration_error(places: Collection[int], name: str) -> list[Cell]:
             if not trial.confidences:
                 return []
@@ -67,10 +72,10 @@ class Wsd(AllWords):
             count, f1, baseline = scores(places, name)
             by_pos = [by_part[pos][1] for pos in PARTS_OF_SPEECH]
             by_set.append([name, count, f1, interval(places, name), baseline, *by_pos])
-            by_set[-1] += calibration_error(places, name)
+            by_set[-1] += [macro(places, name), *calibration_error(places, name)]
         result.keep_outcomes(found, trial.vectors.text.fingerprint, "wsd", name, "f1")
 
-        headings = ["test set", "size", "F1", "95 %", "first sense", *PARTS_OF_SPEECH]
+        headings = ["test set", "size", "F1", "95 %", "first sense", *PARTS_OF_SPEECH, "macro"]
         headings += ["ECE"] if trial.confidences else []
         result.tables["wsd"] = Table(f"WSD {trial.setting}", headings, by_set)
         columns = ["instances", "F1", "first sense"]

@@ -24,6 +24,7 @@ test-slow: english
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m slow
 
 bench: data english
+	$(PIP) --editable '.[bench]'
 	$(BIN)/python -m benchmarks.speed $(OPTIONS)
 
 # Git keeps every version of this table, so commit a new one only for a real gain.

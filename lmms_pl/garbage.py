@@ -14,4 +14,8 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if running:
+            if not gc.get_freeze_count():  # or the program's own frozen objects would thaw
+                # This moves the new objects to the oldest generation, and walks none of them.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

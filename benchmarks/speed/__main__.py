@@ -7,7 +7,17 @@ from tempfile import TemporaryDirectory
 import torch
 
 from benchmarks.speed import __doc__ as description
-from benchmarks.speed import encoding, first_answer, lookups, scaling, serving, startup
+from benchmarks.speed import (
+    accuracy,
+    encoding,
+    first_answer,
+    host,
+    lookups,
+    scaling,
+    serving,
+    startup,
+    tagging,
+)
 from benchmarks.speed.setting import Setting
 from lmms_pl.encoding.model import Model
 from lmms_pl.lightning.runner import Runner
@@ -15,6 +25,9 @@ from lmms_pl.lightning.runner import Runner
 PARTS = {
     "first-answer": first_answer,
     "encoding": encoding,
+    "tagging": tagging,
+    "accuracy": accuracy,
+    "host": host,
     "lookups": lookups,
     "serving": serving,
     "startup": startup,

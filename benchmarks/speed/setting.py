@@ -37,7 +37,10 @@ class FirstOfSemCor(SemCor):
                 yield from (replace(s, document=f"{name}-{copy}") for s in sentences)
 
 
-def timed(work: Callable[..., _Value], *arguments: object) -> tuple[_Value, float]:
-    gc.collect()  # so that no work pays for what was allocated before it
+def timed(
+    work: Callable[..., _Value], *arguments: object, collect: bool = True
+) -> tuple[_Value, float]:
+    if collect:  # so that no work pays for what was allocated before it
+        gc.collect()
     start = perf_counter()
     return work(*arguments), perf_counter() - start

@@ -1,5 +1,7 @@
 """The command line: the only code that sees Hydra and its `DictConfig`."""
 
+import atexit
+import gc
 import logging
 import os
 import re
@@ -26,6 +28,7 @@ _PIPE_CLOSED = 141
 
 def main() -> None:
     """Run one job, or a sweep. A user's mistake fails its job with a message, not a traceback."""
+    atexit.register(gc.freeze)  # or Python would take seconds to walk all objects as it exits
     jobs.set_up_logging()
     try:
         if succeeded := bool({"-h", "--help"} & {*sys.argv}):

@@ -5,26 +5,29 @@ from functools import cache
 
 import torch
 
+from lmms_pl.encoding.names import AS_GOOD_IN_INT8
 from lmms_pl.errors import ConfigError, check_choice, check_count
 
 log = logging.getLogger(__name__)
 
 ACCELERATORS = ("auto", "cpu", "gpu", "cuda", "mps")
 DTYPES = {"32": torch.float32, "bf16": torch.bfloat16, "int8": torch.int8}
+PRECISIONS = ("auto", *DTYPES)
 
 _BF16_INSTRUCTIONS = ("avx512_bf16", "amx_bf16")
 
 
-def chosen(
+def checked_device(
     accelerator: str, precision: int | str, batch_subwords: int | None
-) -> tuple[torch.device, torch.dtype]:
-    """The device and the type of the weights, from the `trainer` options, which it checks."""
+) -> torch.device:
+    """The device for the `trainer` options, which it checks."""
     check_choice("trainer.accelerator", accelerator, ACCELERATORS)
-    check_choice("trainer.precision", precision, ("auto", *DTYPES))
+    check_choice("trainer.precision", precision, PRECISIONS)
     if batch_subwords is not None:
         check_count("trainer.batch_subwords", batch_subwords)
     device = choose_device(accelerator, "trainer.accelerator")
-    return device, choose_dtype(precision, device)
+    choose_dtype(precision, device)
+    return device
 
 
 def choose_device(accelerator: str, option: str) -> torch.device:
@@ -50,13 +53,21 @@ def count_devices(kind: str) -> int:
     return int(torch.backends.mps.is_available())
 
 
-def choose_dtype(precision: int | str, device: torch.device) -> torch.dtype:
-    """The type of the model's weights, for `auto` or a key of `DTYPES`."""
+def choose_dtype(
+    precision: int | str, device: torch.device, model: str | None = None
+) -> torch.dtype:
+    """The type of the weights, for one of `PRECISIONS`.
+
+    Args:
+        model: its id on the hub. `auto` is the fastest type that is known to keep its answers.
+    """
+    features = torch.cpu.get_capabilities() if device.type == "cpu" else {}
     if precision == "auto":
+        # AMX multiplies so fast in bf16 that converting to integers costs more than it saves.
+        if model in AS_GOOD_IN_INT8 and features.get("avx2") and not features.get("amx_bf16"):
+            return torch.int8
         return torch.bfloat16 if _has_bf16(device) else torch.float32
-    if precision == "int8" and not (
-        device.type == "cpu" and torch.cpu.get_capabilities().get("avx2")
-    ):
+    if precision == "int8" and not features.get("avx2"):
         raise ConfigError("precision=int8 is for a CPU with AVX2 instructions. Use auto here.")
     return DTYPES[str(precision)]
 

@@ -30,5 +30,8 @@ HUB_IDS = {
     "xlnet-large": "xlnet/xlnet-large-cased",
 }
 
+# Those whose F1 in int8 is measured to be within 0.2 of that in floats: see `docs/performance.md`.
+AS_GOOD_IN_INT8 = {HUB_IDS[name] for name in ("bert-base-uncased", "xlm-roberta-base")}
+
 # Those that know no other language.
 ENGLISH_ONLY = {hub_id for name, hub_id in HUB_IDS.items() if not name.startswith(("mbert", "xlm"))}

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from safetensors.numpy import load, save
 
+from lmms_pl.garbage import collector_paused
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma, normal_synset
 from lmms_pl.storage.files import read_xz, write_xz
 
@@ -139,6 +140,7 @@ class Inventory:
         return normal | {name: synset for synset, name in enumerate(self.synset_names)}
 
     @cached_property
+    @collector_paused()
     def _senses_of_lemma(self) -> dict[str, tuple[int, ...]]:
         """Tuples of numbers cost the garbage collector nothing, as so many lists would."""
         senses: dict[str, tuple[int, ...]] = {}

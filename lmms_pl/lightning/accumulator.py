@@ -13,7 +13,7 @@ import torch
 from pytorch_lightning import Callback, LightningModule
 from torch import Tensor, distributed
 
-from lmms_pl.encoding.devices import DTYPES, choose_dtype, place_for
+from lmms_pl.encoding.devices import PRECISIONS, choose_dtype, place_for
 from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError, check_choice
@@ -34,8 +34,9 @@ class SenseAccumulator(LightningModule):
 
     Args:
         model: a name such as `distilbert`, a Hugging Face id or a folder.
-        precision: of the weights: `32`, `bf16` or `int8`. `auto` is bf16 if the device has it, or
-            if the Trainer's precision asks for it. Sums are always float32.
+        precision: of the weights: `32`, `bf16` or `int8`. `auto` is bf16 if the Trainer's
+            precision asks for it, or else the fastest that is known to keep the model's answers.
+            Sums are always float32.
         layer_weights: `[rows, layers]`, to keep a weighted sum for each row in place of the layers.
         save_to: a file to write the sums to, which `SenseSums.load` reads.
     """
@@ -54,7 +55,7 @@ class SenseAccumulator(LightningModule):
         save_to: Path | None = None,
     ) -> None:
         super().__init__()
-        check_choice("precision", precision, ("auto", *DTYPES))
+        check_choice("precision", precision, PRECISIONS)
         self.source, self.precision = Model.of(model), precision
         self.layer_weights, self.save_to = layer_weights, save_to and Path(save_to)
         self._result: SenseSums | None = None
@@ -93,7 +94,7 @@ class SenseAccumulator(LightningModule):
         if data_of(self.trainer).model.name != self.source.name:
             raise ConfigError("Give the SenseDataModule and the SenseAccumulator the same model.")
         asked = self.precision == "auto" and self.trainer.precision.startswith("bf16")
-        dtype = choose_dtype("bf16" if asked else self.precision, self.device)
+        dtype = choose_dtype("bf16" if asked else self.precision, self.device, self.source.name)
         self.encoder = TransformerEncoder(self.source, self.device, dtype)
         self._own_subwords = 0
 

@@ -40,7 +40,8 @@ class Runner:
         accelerator: `auto` takes a GPU if there is one that works.
         devices: how many processes of a node share a pass; `auto` is every CUDA device, or one.
         num_nodes: several must have been started by torchrun or SLURM.
-        precision: of the model's weights: `32`, `bf16` or `int8`; `auto` is bf16 where it is fast.
+        precision: of the model's weights: `32`, `bf16` or `int8`; `auto` is the fastest of them
+            that is known to keep the model's answers.
         batch_subwords: the most in a batch; by default what suits the accelerator.
         callbacks: for every pass, by name; by default a progress bar.
         options: any other arguments of Lightning's `Trainer`.
@@ -60,9 +61,9 @@ class Runner:
             check_choice("+trainer.OPTION", name, list(signature(Trainer).parameters))
         if limits := [name for name in options if name.startswith(("limit_", "fast_", "overfit"))]:
             raise ConfigError(f"trainer.{limits[0]} would leave half a pass in the cache.")
-        self.device, self.dtype = hardware.chosen(accelerator, precision, batch_subwords)
+        self.device = hardware.checked_device(accelerator, precision, batch_subwords)
         self.devices, self.num_nodes = _counted(devices, num_nodes, self.device.type), num_nodes
-        self.max_tokens, self.options = batch_subwords, options
+        self.precision, self.max_tokens, self.options = precision, batch_subwords, options
         self.callbacks = (
             [ProgressBar()] if callbacks is None else [*filter(None, callbacks.values())]
         )
@@ -70,7 +71,8 @@ class Runner:
         self.forecast: Forecast | None = None  # for the next pass that is long enough to measure
 
     def encoder(self, model: Model) -> TransformerEncoder:
-        return TransformerEncoder(model, self.device, self.dtype, self.max_tokens)
+        dtype = hardware.choose_dtype(self.precision, self.device, model.name)
+        return TransformerEncoder(model, self.device, dtype, self.max_tokens)
 
     def write_sums(
         self, encoder: TransformerEncoder, text: Chunks, weights: Tensor | None, file: Path

@@ -15,6 +15,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from lmms_pl.errors import ConfigError, DataError
+from lmms_pl.garbage import collector_paused
 from lmms_pl.inventory.inventory import FILES as INVENTORY_FILES
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.language_codes import ENGLISH
@@ -137,6 +138,7 @@ def language_of_table(folder: Path) -> str:
     return str(_manifest(folder).get("language", ENGLISH))
 
 
+@collector_paused()
 def stored_examples(folder: Path, inventory: Inventory) -> list[list[str]]:
     """Each synset's example sentences, if the folder's table has them and is for this inventory."""
     if not (folder / EXAMPLES).is_file():

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lmms_pl.encoding.devices import chosen
+from lmms_pl.encoding.devices import checked_device, choose_dtype
 from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.encoding.model import Model
 from lmms_pl.encoding.names import ENGLISH_ONLY
@@ -31,7 +31,8 @@ def open_table(
 ) -> OpenedTable:
     """A table under the command line's options."""
     check_choice("level", level, ("auto", *LEVELS))
-    device, dtype = chosen(accelerator, precision, batch_subwords)
+    device = checked_device(accelerator, precision, batch_subwords)
+    dtype = choose_dtype(precision, device, model.name)
     opened = OpenedTable(table, TransformerEncoder(model, device, dtype, batch_subwords), level)
     return opened if language is None else in_language(opened, language, inventory)
 

@@ -126,6 +126,7 @@ def make_component(
     terms: str | None = None,
     corrections: str | None = None,
     language: str | None = None,
+    precision: int | str = "auto",
 ) -> SenseComponent:
     """Make the component for `nlp.add_pipe`. Its settings are the arguments of `SenseTagger`.
 
@@ -134,5 +135,6 @@ def make_component(
     if (language, model, table, corpus) == (None,) * 4 and nlp.lang in KNOWN.keys() - {ENGLISH}:
         language = nlp.lang
     senses = model, table, corpus, with_semcor, inventory
-    settings = Settings.of(*senses, device, min_confidence, terms, corrections, language)
+    lessons = terms, corrections
+    settings = Settings.of(*senses, device, min_confidence, *lessons, language, precision)
     return SenseComponent(nlp, settings)

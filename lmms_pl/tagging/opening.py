@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lmms_pl.encoding.devices import choose_device, choose_dtype
+from lmms_pl.encoding.devices import PRECISIONS, choose_device, choose_dtype
 from lmms_pl.encoding.encoder import TransformerEncoder
 from lmms_pl.encoding.model import Model
 from lmms_pl.errors import ConfigError, check_choice
@@ -46,6 +46,7 @@ def _source(settings: Settings) -> SenseSource:
 def _single(settings: Settings, table: str | None) -> SingleSource:
     model, language = settings.model, settings.language
     check_choice("device", settings.device, ("auto", "cpu", "cuda", "mps"))
+    check_choice("precision", settings.precision, PRECISIONS)
     dictionary = _dictionary(settings)
     own_senses = dictionary is None and (settings.corpus, settings.inventory) != (None, None)
     if table is None and model is not None and names_a_table(model):
@@ -61,7 +62,8 @@ def _single(settings: Settings, table: str | None) -> SingleSource:
     made, _ = describe(folder_of(table))
     named = Model(model or made.name, None if model else made.version, made.max_length)
     device = choose_device(settings.device, "device")
-    opened = OpenedTable(table, TransformerEncoder(named, device, choose_dtype("auto", device)))
+    dtype = choose_dtype(settings.precision, device, named.name)
+    opened = OpenedTable(table, TransformerEncoder(named, device, dtype))
     return opened if language is None else in_language(opened, language, dictionary)
 
 
@@ -87,4 +89,5 @@ def _pipeline(settings: Settings) -> SingleSource:
     language, is_english = settings.language, settings.language in (None, ENGLISH)
     named = Model(model or (BUNDLED_MODEL if is_english else MULTILINGUAL_MODEL))
     method = Smoothed() if is_english else Smoothed(glosses="shared")
-    return Pipeline(named, own, source, method=method, runner=Runner(device), language=language)
+    runner = Runner(device, precision=settings.precision)
+    return Pipeline(named, own, source, method=method, runner=runner, language=language)

@@ -24,6 +24,7 @@ class Settings(NamedTuple):
     terms: str | None
     corrections: str | None
     language: str | None = None
+    precision: str = "auto"
 
     @classmethod
     def of(
@@ -38,13 +39,15 @@ class Settings(NamedTuple):
         terms: Name,
         corrections: Name,
         language: str | None = None,
+        precision: int | str = "auto",
     ) -> Self:
         """Each name of an existing file or folder becomes an absolute path."""
         each = tuple(own if is_bundled(own) else str(_full(own)) for own in listed_tables(table))
         tables = each if isinstance(table, list | tuple) else next(iter(each), None)
         senses = _full(model), tables, _full(corpus), with_semcor, _full(inventory)
         code = None if language is None else known_language(language).code
-        return cls(*senses, device, min_confidence, _full(terms), _full(corrections), code)
+        lessons = _full(terms), _full(corrections)
+        return cls(*senses, device, min_confidence, *lessons, code, str(precision))
 
 
 def _full(name: Name) -> str | None:

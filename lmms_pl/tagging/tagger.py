@@ -36,6 +36,8 @@ class SenseTagger(Answerer):
         terms: your own senses on top of the inventory's, as CSV or JSON Lines.
         corrections: words with their right senses, as CSV or JSON Lines.
         device: `auto` takes a GPU if there is one; or `cpu`, `cuda`, `mps`.
+        precision: of the model's weights: `32`, `bf16` or `int8`. `auto` is the fastest that is
+            known to keep the model's answers.
         min_confidence: `tag` and `tag_many` leave out the words that have less, from 0 to 1.
     """
 
@@ -51,10 +53,12 @@ class SenseTagger(Answerer):
         terms: str | PathLike[str] | None = None,
         corrections: str | PathLike[str] | None = None,
         device: str = "auto",
+        precision: int | str = "auto",
         min_confidence: float = 0.0,
     ) -> None:
         senses = model, table, corpus, with_semcor, inventory
-        settings = Settings.of(*senses, device, min_confidence, terms, corrections, language)
+        lessons = terms, corrections
+        settings = Settings.of(*senses, device, min_confidence, *lessons, language, precision)
         self.__setstate__((settings, []))
 
     @property

@@ -202,17 +202,21 @@ def test_shards_cover_each_target_once(tiny_bert, chunks, ranks):
 
 
 @pytest.mark.parametrize(
-    ("features", "dtype"),
+    ("features", "measured", "other"),
     [
-        ({"avx2": True, "avx512_bf16": False}, torch.float32),
-        ({"avx512_bf16": True}, torch.bfloat16),
-        ({"amx_bf16": True}, torch.bfloat16),
+        ("", torch.float32, torch.float32),
+        ("avx2", torch.int8, torch.float32),
+        ("avx2 avx512_bf16", torch.int8, torch.bfloat16),
+        ("avx2 avx512_bf16 amx_bf16", torch.bfloat16, torch.bfloat16),
     ],
 )
-def test_auto_precision_follows_the_processor(monkeypatch, features, dtype):
+def test_auto_precision_follows_the_processor_and_the_model(monkeypatch, features, measured, other):
+    features = dict.fromkeys(features.split(), True)
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
-    assert Runner("cpu").dtype == dtype
-    assert Runner("cpu", precision=32).dtype == torch.float32
+    bert = Model("bert-base-uncased")
+    assert Runner("cpu").encoder(bert).dtype == measured
+    assert Runner("cpu").encoder(Model("gpt2")).dtype == other
+    assert Runner("cpu", precision=32).encoder(bert).dtype == torch.float32
 
 
 def test_more_devices_than_there_are_is_refused(monkeypatch):

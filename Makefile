@@ -36,7 +36,7 @@ bundle: data
 MULTILINGUAL := lmms_pl/tables/multilingual
 bundle-multilingual: data
 	$(BIN)/lmms-pl task=embed model=xlm-roberta-base method.glosses=shared level=synset \
-		trainer.precision=int8 task.compact=true logger=none output=$(MULTILINGUAL) $(OPTIONS)
+		task.compact=true logger=none output=$(MULTILINGUAL) $(OPTIONS)
 	rm -r $(MULTILINGUAL)/inventory $(MULTILINGUAL)/README.md
 	$(BIN)/python -c 'import pathlib; from lmms_pl.storage.checksums import write_checksums; \
 		write_checksums(pathlib.Path("$(MULTILINGUAL)"))'

@@ -1,4 +1,4 @@
-"""What the product is timed against. Each rival runs the model alone, on subwords that are ready."""
+"""What the product is timed against. A rival only runs the model, on subwords that are ready."""
 
 import logging
 import sys

@@ -145,7 +145,8 @@ class Inventory:
         """Tuples of numbers cost the garbage collector nothing, as so many lists would."""
         senses: dict[str, tuple[int, ...]] = {}
         for sense, lemma in enumerate(map(str.lower, self.lemmas)):
-            senses[lemma] = (*senses.get(lemma, ()), sense)
+            if lemma:  # a synset that the language has no word for is no word's sense
+                senses[lemma] = (*senses.get(lemma, ()), sense)
         return senses
 
     def save(self, folder: Path, compressed: bool = False) -> None:

@@ -10,6 +10,7 @@ from lmms_pl import ConfigError, DataError, SenseTagger
 from lmms_pl.corpora.elexis import Elexis
 from lmms_pl.corpora.mcl_wic import MclPairs
 from lmms_pl.inventory.glossary import Glossary
+from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.smoothed import Smoothed
 from tests.miniature import spanish
 from tests.miniature.wordnet import offset
@@ -75,6 +76,24 @@ def test_a_dictionary_needs_only_its_definitions(table, elexis, tmp_path):
     for later in (tagger, SenseTagger(tmp_path / "saved")):  # which have met every word
         word = later.disambiguate("un banco", "banco")
         assert (word.key, word.confidence) == (first.key, pytest.approx(first.confidence, abs=1e-3))
+
+
+@pytest.mark.parametrize(("evidence", "gain"), [(3.0, 2**0.5), (1.0, 1)])
+def test_the_first_sense_is_favoured_only_on_evidence(table, tmp_path, monkeypatch, evidence, gain):
+    monkeypatch.setattr("lmms_pl.senses.ordering.evidence_of_order", lambda words: evidence)
+    words = ["banco", *(f"palabra{number}" for number in range(20))]
+    file = tmp_path / f"{evidence}.csv"
+    file.write_text("lemma,definition\n" + 4 * "".join(f"{w},igual {evidence}\n" for w in words))
+    word = SenseTagger(table, language="es", inventory=file).disambiguate("un banco", "banco")
+    assert word.confidence / word.others[0].confidence == pytest.approx(gain, rel=0.01)
+
+
+def test_a_dictionary_takes_a_table_that_has_no_map_from_definitions(
+    make_pipeline, elexis, tmp_path
+):
+    make_pipeline(method=Lmms(glosses="none")).whole_table().save(tmp_path / "table")
+    tagger = SenseTagger(tmp_path / "table", language="es", inventory=elexis[1])
+    assert tagger.disambiguate("un banco", "banco").key in ("b-0", "b-1")
 
 
 def test_a_language_with_no_wordnet_takes_a_dictionary(table, tmp_path):

@@ -14,7 +14,11 @@ _ENDINGS = {
         "adj": "a:o as:o s: es:",
         "verb": "a:ar an:ar e:er e:ir ado:ar ada:ar ados:ar adas:ar ido:er ido:ir",
     },
-    "fr": {"noun": "s: x: aux:al", "adj": "s: e: es:", "verb": "e:er ent:er é:er ée:er és:er"},
+    "fr": {
+        "noun": "s: x: aux:al",
+        "adj": "s: e: es:",
+        "verb": "e:er ent:er é:er ée:er és:er i:ir ie:ir du:dre due:dre dus:dre",
+    },
     "it": {
         "noun": "i:o i:e e:a chi:co che:ca",
         "adj": "a:o e:o i:o i:e",

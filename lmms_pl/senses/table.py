@@ -10,6 +10,8 @@ from torch.nn.functional import normalize
 
 from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.language_codes import ENGLISH
+from lmms_pl.senses.cognates import cognate_penalties
 from lmms_pl.senses.neighbours import Pairs, Rows, candidate_scores, first_best
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.scorer import Candidates, Scorer
@@ -119,15 +121,14 @@ class SenseTable(Scorer):
     def disambiguate(self, states: Tensor, candidates: Candidates) -> list[int | None]:
         """Each word's nearest candidate. Ties go to annotated senses, then by the given order."""
         pairs = self._pairs(candidates)
-        scores = candidate_scores(self.queries(states), self.vectors, pairs, self.prior, self.gains)
+        scores = self._scores(states, pairs)
         annotated = pairs.padded(self.origins[pairs.candidates] == Origin.ANNOTATED, False)
         best = first_best(scores.numpy(), annotated.numpy()).tolist()
         return [own[i] if own else None for own, i in zip(candidates, best, strict=True)]
 
     def scores(self, states: Tensor, candidates: Candidates) -> Tensor:
         """`[words, candidates]`, padded with minus infinity."""
-        pairs = self._pairs(candidates)
-        return candidate_scores(self.queries(states), self.vectors, pairs, self.prior, self.gains)
+        return self._scores(states, self._pairs(candidates))
 
     def evidence_of_fit(self, senses: Sequence[int], scores: Tensor) -> Tensor:
         if self.fitness is None:
@@ -175,6 +176,13 @@ class SenseTable(Scorer):
     @property
     def _blocks(self) -> tuple[Tensor, ...]:
         return torch.split(torch.arange(len(self.ids)), BLOCK_ROWS)
+
+    def _scores(self, states: Tensor, pairs: Pairs) -> Tensor:
+        scores = candidate_scores(self.queries(states), self.vectors, pairs, self.prior, self.gains)
+        translated = self.inventory.language != ENGLISH and self.inventory.linked_to_wordnet
+        if translated and self.level != "sensekey":
+            scores -= cognate_penalties(self.scaled_vectors(pairs.candidates), pairs)
+        return scores
 
     def _pairs(self, candidates: Candidates) -> Pairs:
         """Each word with each of its candidates, and these as rows of the table."""

@@ -132,7 +132,9 @@ class Finder:
         """The mention, to be weighed against its first word that is not only grammar."""
         places = range(mention.start, mention.end)
         rival = next(p for p in places if not self.language.is_function_word(tokens, p))
-        return mention._replace(head=rival, penalty=self.penalties.expression)
+        parts = {self.inventory.pos(self.inventory.synset_of[sense]) for sense in mention.senses}
+        penalty = self.penalties.compound if "noun" in parts else self.penalties.expression
+        return mention._replace(head=rival, penalty=penalty)
 
     def _phrase(self, tokens: Sequence[Token], mention: Mention) -> Mention:
         """The mention with only the senses whose part of speech the parse allows."""

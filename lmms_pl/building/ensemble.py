@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -87,9 +87,9 @@ class EnsemblePipeline(Pipeline):
     def _pipeline(self, member: str) -> Pipeline:
         options: dict[str, Any] = {own.name: getattr(self, own.name) for own in fields(Pipeline)}
         if (table := table_for(member, self.language)) is None:
-            return Pipeline(**options | {"model": Model(member), "table": None})
+            return replace(Pipeline(**options), model=Model(member), table=None)
         made, inventory = describe(folder_of(table))
         if self.source == WordNet() and inventory != WordNet.NAME:  # the default, and no wish
             options["source"] = None
         model = Model(made.name, made.version, made.max_length)
-        return Pipeline(**options | {"model": model, "table": table})
+        return replace(Pipeline(**options), model=model, table=table)

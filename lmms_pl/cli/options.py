@@ -124,12 +124,12 @@ def _check_lessons(config: DictConfig) -> None:
 def _check_ensemble(config: DictConfig, given: set[str]) -> None:
     """Check a job that has `table=[a,b]`."""
     choices = HydraConfig.get().runtime.choices
-    if (task := choices.task) in _FOR_ONE_MODEL or "pipeline" not in config.task:
+    if (task := choices["task"]) in _FOR_ONE_MODEL or "pipeline" not in config.task:
         raise ConfigError(f"task={task} takes one table, and not a list.")
     if given & {"model", "model.name"}:
         raise ConfigError("Each of several tables has its own model: leave out model=.")
     builds = not all(map(names_a_table, listed_tables(config.table)))
-    if builds and not given & {"method", "experiment"} and choices.method != "smoothed":
+    if builds and not given & {"method", "experiment"} and choices["method"] != "smoothed":
         raise ConfigError("A model in table=[…] needs a method to build with. Add method=smoothed.")
 
 

@@ -142,7 +142,7 @@ def _best(origins: Tensor) -> Tensor:
 
 def _side_by_side(maps: Sequence[Affine]) -> Affine:
     matrices, biases = zip(*maps, strict=True)
-    return Affine(torch.block_diag(*matrices), torch.cat(biases))  # type: ignore[no-untyped-call]
+    return Affine(torch.block_diag(*matrices), torch.cat(biases))
 
 
 def _definitions(tables: Sequence[SenseTable], lengths: Sequence[float]) -> Affine | None:

@@ -6,8 +6,10 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from lmms_pl.building.ensemble import EnsemblePipeline
 from lmms_pl.building.pipeline import Pipeline
 from lmms_pl.corpora.mcl_wic import MclPairs
+from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.language_codes import known_language
 from lmms_pl.reporting.result import Result
 from lmms_pl.senses.comparing import PairJudge
@@ -57,6 +59,8 @@ def wic_of_either_format(
     """The task for `task=wic`. A file whose name ends in `.data` is MCL-WiC's."""
     if data is None or Path(data).suffix.lower() != ".data":
         return Wic(pipeline, split, data, encoding)
+    if isinstance(pipeline, EnsemblePipeline):
+        raise ConfigError("MCL-WiC is judged by one model's vectors, and takes no list.")
     if pipeline.language is not None:
         check_suits(pipeline.model, known_language(pipeline.language).code, None)
     return MclWic(replace(pipeline, language=None), MclPairs(data, encoding, group="task"))

@@ -112,6 +112,7 @@ def test_the_command_tags_as_python_does(lmms, tables, other_model, tmp_path):
     [
         (["task=knn", "table=[bundled,bundled]"], "takes one table"),
         (["task=export", "table=[bundled,bundled]", "output=x.txt"], "takes one table"),
+        (["task=wic", "table=[bundled,bundled]", "task.data=x.data"], "takes no list"),
         (["table=[]"], "a name for each"),
         (["table=[bundled,bundled]", "model=gpt2"], "leave out model="),
         (["table=[bundled,gpt2]"], "Add method=smoothed"),

@@ -23,7 +23,7 @@ from lmms_pl.tasks.wic import Wic
 
 @dataclass(frozen=True)
 class MclWic(ModelTask):
-    """The layer and the threshold are those that suit MCL-WiC's English development set."""
+    """The layers' weights and the threshold are fitted on MCL-WiC's English development set."""
 
     pairs: MclPairs
 
@@ -35,16 +35,14 @@ class MclWic(ModelTask):
         judge = PairJudge.fit(self._states(english), torch.tensor(english.gold()))
 
         words = [target.lemma for target in text.all_targets()]
-        vectors = pipeline.store.vectors(text)
-        layer = torch.eye(pipeline.model.layers)[[judge.layer]]
-        same = judge.same(vectors.pooled(layer), words)
+        same = judge.same(self._states(pairs), words)
 
         result = with_predictions(same, pairs)
         add_accuracy(result, same, pairs, text, f"MCL-WiC with {pipeline.model.short_name}")
         result.options = {"method": "cosine"}
         result.notes.append(
-            f"A pair is T if its cosine at layer {judge.layer} is over {judge.threshold:.2f}. "
-            f"Both were chosen on {english.name}."
+            f"A pair is T if a weighted sum of its layers' cosines is over {judge.threshold:.2f}. "
+            f"The weights and the threshold were fitted on {english.name}."
         )
         return result
 

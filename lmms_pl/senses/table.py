@@ -179,8 +179,7 @@ class SenseTable(Scorer):
 
     def _scores(self, states: Tensor, pairs: Pairs) -> Tensor:
         scores = candidate_scores(self.queries(states), self.vectors, pairs, self.prior, self.gains)
-        translated = self.inventory.language != ENGLISH and self.inventory.linked_to_wordnet
-        if translated and self.level != "sensekey":
+        if self.level != "sensekey" and self.inventory.language != ENGLISH:
             scores -= cognate_penalties(self.scaled_vectors(pairs.candidates), pairs)
         return scores
 

@@ -95,5 +95,7 @@ def test_attention_never_goes_through_cudnn(lmms, monkeypatch):
         return attend(*arguments, **options)
 
     monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", watched)
+    monkeypatch.setattr("lmms_pl.encoding.network.can_run_unpadded", lambda model: False)
+    monkeypatch.setattr("lmms_pl.encoding.encoder._in_use", {})
     lmms("profile=layer", "method.glosses=none")
     assert (allowed, torch.backends.cuda.cudnn_sdp_enabled()) == ({False}, True)

@@ -11,6 +11,8 @@ from lmms_pl.inventory.keys import UNSPACED
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
+_WORDS_REMEMBERED = 2**16
+
 
 class Share(NamedTuple):
     """One subword's part in one target's vector."""
@@ -45,6 +47,7 @@ class Aligner:
         ids, special = sample["input_ids"], sample["special_tokens_mask"]
         self.prefix: list[int] = ids[: special.index(0)]
         self.suffix: list[int] = ids[len(ids) - special[::-1].index(0) :]
+        self._remembered: dict[str, list[int]] = {}  # each word's subwords
         self.space = self._space_before_words()
         self.room = limit - len(self.prefix) - len(self.suffix)
         if self.room < 1:
@@ -52,7 +55,10 @@ class Aligner:
 
     def windows(self, sentences: Sequence[Sentence]) -> list[Window]:
         """The windows that hold targets, which are numbered through all the sentences."""
-        subwords = self._subwords(list({word for s in sentences for word in s.words}))
+        subwords = self._remembered if len(self._remembered) < _WORDS_REMEMBERED else {}
+        if new := list({word for s in sentences for word in s.words} - subwords.keys()):
+            subwords.update(self._subwords(new))
+        self._remembered = subwords
         windows: list[Window] = []
         first_target = 0
         for sentence in sentences:

@@ -1,7 +1,7 @@
 """Length-sorted batches under a limit on their subwords."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -59,8 +59,10 @@ def collate(windows: Sequence[Window], padding: int) -> Inputs:
     ids = np.full((len(windows), width), padding, dtype=np.int64)
     for row, window in enumerate(windows):
         ids[row, : len(window.ids)] = window.ids
-    shares = [(row * width + p, t, w) for row, x in enumerate(windows) for p, t, w in x.shares]
-    positions, numbers, weights = (torch.tensor(column) for column in zip(*shares, strict=True))
-    targets, slots = numbers.unique(return_inverse=True)
+    flat = chain.from_iterable(share for window in windows for share in window.shares)
+    places, numbers, weights = torch.from_numpy(np.fromiter(flat, np.float64)).view(-1, 3).T
+    counts = torch.tensor([len(window.shares) for window in windows])
+    positions = places.long() + width * torch.repeat_interleave(counts)
+    targets, slots = numbers.long().unique(return_inverse=True)
     mask = (torch.arange(width) < lengths[:, None]).long()
-    return Inputs(torch.from_numpy(ids), mask, targets, positions, slots, weights)
+    return Inputs(torch.from_numpy(ids), mask, targets, positions, slots, weights.float())

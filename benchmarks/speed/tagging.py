@@ -44,7 +44,7 @@ def measure(setting: Setting) -> Rows:
     ways = {"ours": tag} | {name: partial(run, forward) for name, forward in forwards.items()}
     unread = iter(sentences(_TURNS * _SENTENCES_IN_A_TEXT + _SINGLE_SENTENCES))
     texts = [[next(unread) for _ in range(_SENTENCES_IN_A_TEXT)] for _ in range(_TURNS)]
-    in_turns([["Ceci est une autre langue.", "This sentence loads all that tagging needs."]])
+    in_turns([["With its frobbed wugs and blickets, this sentence loads all that tagging needs."]])
 
     ours, others = in_turns(texts)
     words = sum(len(sentence.split()) for text in texts for sentence in text)

@@ -36,14 +36,16 @@ class Inputs(NamedTuple):
             yield Inputs(self.ids[start:stop], self.mask[start:stop], self.targets, *shares)
 
 
-def group_by_length(windows: Sequence[Window], max_tokens: int) -> Iterator[list[Window]]:
+def group_by_length(
+    windows: Sequence[Window], max_tokens: int, padding_is_free: bool = False
+) -> Iterator[list[Window]]:
     """Groups that have at most `max_tokens` subwords once padded. A longer window goes alone."""
     group: list[Window] = []
     padding = 0
     for window in sorted(windows, key=lambda window: -len(window.ids)):
         if group:
             width = len(group[0].ids)
-            padding += width - len(window.ids)
+            padding += 0 if padding_is_free else width - len(window.ids)
             if width * (len(group) + 1) > max_tokens or padding > max_tokens * _MOST_PADDING:
                 yield group
                 group, padding = [], 0

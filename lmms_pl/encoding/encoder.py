@@ -78,9 +78,11 @@ class TransformerEncoder:
         vectors = torch.zeros(self.model.layers, targets, self.model.dimension)
         windows = self._aligner.windows(sentences) if targets else []
         rounds_by_length = self.device.type == "cpu" and self.dtype == torch.bfloat16
-        for group in group_by_length(windows, self.max_tokens or usual_max_tokens(self.device)):
+        unpadded = bool(windows and self.network.unpadded)
+        max_tokens = self.max_tokens or usual_max_tokens(self.device)
+        for group in group_by_length(windows, max_tokens, unpadded):
             inputs = collate(group, self._aligner.padding)
-            with WholeBlocks() if rounds_by_length and not self.network.unpadded else nullcontext():
+            with WholeBlocks() if rounds_by_length and not unpadded else nullcontext():
                 found = self.encode_batch(inputs)
             vectors.index_add_(1, inputs.targets, found.cpu())
         self.subwords += sum(len(window.ids) for window in windows)

@@ -9,9 +9,11 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, scaled_dot_product_attention
 
 from lmms_pl.encoding.int8 import Int8Linear
+from lmms_pl.encoding.workers import side_by_side
 
 # So many subwords' states stay in a processor's cache between the steps of a layer.
 _SUBWORDS_AT_ONCE = 640
+_FEWEST_FOR_A_THREAD = 128  # with fewer, its time would go on reading the weights
 
 # Where each family keeps its layers; and in a layer, the query, key and value, the attention's
 # output and norm, and the feed-forward block's two halves and norm.
@@ -67,13 +69,18 @@ class Unpadded(nn.Module):
         """
         lengths, real = mask.sum(dim=1), mask.bool()
         wanted, back = (real.flatten().cumsum(0) - 1)[positions].unique(return_inverse=True)
-        parts, start = [], 0
-        for windows in _slices(lengths):
+        starts = lengths.cumsum(0) - lengths
+
+        def run(windows: Tensor) -> list[Tensor]:
             states = self.embeddings(ids[windows, : int(lengths[windows].max())])
-            states = states[real[windows, : states.shape[1]]]
+            states, start = states[real[windows, : states.shape[1]]], starts[windows[0]]
             own = wanted[(start <= wanted) & (wanted < start + len(states))] - start
-            parts.append(list(self._states(states, lengths[windows], own)))
-            start += len(states)
+            return list(self._states(states, lengths[windows], own))
+
+        threads = torch.get_num_threads()
+        most = min(threads, len(ids), int(lengths.sum()) // _FEWEST_FOR_A_THREAD)
+        workers = max(count for count in range(1, max(most, 1) + 1) if threads % count == 0)
+        parts = side_by_side(run, list(_slices(lengths, workers)), workers)
         return [torch.cat(layer)[back] for layer in zip(*parts, strict=True)]
 
     def _states(self, states: Tensor, lengths: Tensor, wanted: Tensor) -> Iterator[Tensor]:
@@ -86,11 +93,11 @@ class Unpadded(nn.Module):
         yield states
 
 
-def _slices(lengths: Tensor) -> Iterator[Tensor]:
-    """The windows' numbers, in runs of about equal numbers of subwords."""
+def _slices(lengths: Tensor, workers: int) -> Iterator[Tensor]:
+    """The windows' numbers, in runs of about equal numbers of subwords, as many for each worker."""
     ends = lengths.cumsum(0)
-    count = -(-int(ends[-1]) // _SUBWORDS_AT_ONCE)
-    sizes = ((ends - 1) * count // ends[-1]).unique_consecutive(return_counts=True)[1]
+    count = workers * -(-int(ends[-1]) // (workers * _SUBWORDS_AT_ONCE))
+    sizes = ((ends - (lengths + 1) // 2) * count // ends[-1]).unique(return_counts=True)[1]
     yield from torch.arange(len(lengths)).split(sizes.tolist())
 
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from fastapi import HTTPException
 
+from lmms_pl.inventory.language_codes import ENGLISH
 from lmms_pl.serving.notebook import Notebook
 from lmms_pl.serving.turns import Turns
 from lmms_pl.tagging.annotator import Annotator
@@ -28,7 +29,9 @@ class Service:
         device = getattr(self.annotator.source.encoder, "device", None)
         self._turns = Turns(_TOKENS_IN_A_TURN["gpu" if device and device.type != "cpu" else "cpu"])
         word = self.annotator.inventory.lemmas[-1].replace("_", " ")
-        self._turns.tag(self.annotator, [f"They spoke of the {word}."]).result()
+        is_english = self.annotator.inventory.language == ENGLISH
+        trial = f"They spoke of the {word}." if is_english else word
+        self._turns.tag(self.annotator, [trial]).result()
 
     @property
     def annotator(self) -> Annotator:

@@ -13,7 +13,7 @@ from torch.nn.functional import normalize
 from lmms_pl.inventory.glossary import Glossary
 from lmms_pl.inventory.language_codes import KnownLanguage
 from lmms_pl.senses import ordering
-from lmms_pl.senses.definitions import QUICK_SAMPLE, fit_definitions, sample_of, vectors_of
+from lmms_pl.senses.definitions import vectors_of
 from lmms_pl.senses.growing import GrowingScorer
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.scorer import USUAL_TEMPERATURE, Scorer
@@ -21,7 +21,7 @@ from lmms_pl.senses.stored import StoredTable
 from lmms_pl.senses.table import Affine, SenseTable, as_table
 from lmms_pl.storage.cache import Cache, digest
 from lmms_pl.storage.files import read_json, write_json
-from lmms_pl.tables.glosses import FreshGlosses, GlossSource
+from lmms_pl.tables.glosses import FreshGlosses, GlossSource, map_from_definitions
 from lmms_pl.tables.opened import OpenedTable
 
 log = logging.getLogger(__name__)
@@ -93,12 +93,7 @@ class DefinedTable(OpenedTable):
 
     @cached_property
     def _map(self) -> Affine:
-        """The table's map from definitions, or one that is fitted now if it carries none."""
-        if (table := self._as_stored.table).definitions:
-            return table.definitions
-        senses = sample_of(table.inventory, QUICK_SAMPLE)
-        glosses = FreshGlosses(self.encoder).get(table.inventory, senses, table.weights)
-        return fit_definitions(table, senses, glosses)
+        return map_from_definitions(self._as_stored.table, self.encoder)
 
     @cached_property
     def _prior(self) -> Tensor:

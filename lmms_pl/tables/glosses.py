@@ -10,7 +10,10 @@ from lmms_pl.corpora.glosses import shared_gloss_sentences
 from lmms_pl.encoding.encoder import Encoder
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.meter import Meter
+from lmms_pl.senses.definitions import QUICK_SAMPLE, fit_definitions, sample_of
 from lmms_pl.senses.method import Glosses
+from lmms_pl.senses.scorer import Scorer
+from lmms_pl.senses.table import Affine, as_table
 
 _GLOSSES_AT_ONCE = 512
 
@@ -35,3 +38,12 @@ class FreshGlosses:
         meter.finish()
         vectors = torch.cat(pooled)
         return Glosses(whole=vectors[0::2], head=vectors[1::2])
+
+
+def map_from_definitions(scorer: Scorer, encoder: Encoder) -> Affine:
+    """A table's map from definitions, or one that is fitted now if it carries none."""
+    if (table := as_table(scorer.covering([]))).definitions:
+        return table.definitions
+    senses = sample_of(table.inventory, QUICK_SAMPLE)
+    glosses = FreshGlosses(encoder).get(table.inventory, senses, table.weights)
+    return fit_definitions(as_table(scorer.covering(senses.tolist())), senses, glosses)

@@ -10,13 +10,13 @@ from torch.nn.functional import normalize
 
 from lmms_pl.encoding.encoder import Encoder
 from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.senses.definitions import QUICK_SAMPLE, fit_definitions, sample_of, vectors_of
+from lmms_pl.senses.definitions import vectors_of
 from lmms_pl.senses.method import Glosses
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.scorer import USUAL_TEMPERATURE, Scorer
 from lmms_pl.senses.table import Affine, SenseTable, as_table
 from lmms_pl.senses.taught import Teaching
-from lmms_pl.tables.glosses import FreshGlosses
+from lmms_pl.tables.glosses import FreshGlosses, map_from_definitions
 
 
 class Definer:
@@ -63,12 +63,7 @@ class Definer:
 
     @cached_property
     def _map(self) -> Affine:
-        """The table's map from definitions, or one that is fitted now if it carries none."""
-        if (table := self._covering([])).definitions:
-            return table.definitions
-        senses = sample_of(table.inventory, QUICK_SAMPLE)
-        glosses = self._glosses(table.inventory, senses.tolist())
-        return fit_definitions(self._covering(senses.tolist()), senses, glosses)
+        return map_from_definitions(self._base, self._encoder)
 
     def _covering(self, senses: Sequence[int]) -> SenseTable:
         return as_table(self._base.covering(senses))

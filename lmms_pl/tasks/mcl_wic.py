@@ -8,6 +8,7 @@ from torch import Tensor
 
 from lmms_pl.building.ensemble import EnsemblePipeline
 from lmms_pl.building.pipeline import Pipeline
+from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.mcl_wic import MclPairs
 from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.language_codes import known_language
@@ -32,10 +33,11 @@ class MclWic(ModelTask):
         text = pipeline.scanner.as_given(pairs)
         pairs.gold()  # so that its faults show before anything is encoded
         english = MclPairs(fetch(SOURCES["mcl-wic"]) / "dev/multilingual/dev.en-en.data")
-        judge = PairJudge.fit(self._states(english), torch.tensor(english.gold()))
+        states = self._states(pipeline.scanner.as_given(english))
+        judge = PairJudge.fit(states, torch.tensor(english.gold()))
 
         words = [target.lemma for target in text.all_targets()]
-        same = judge.same(self._states(pairs), words)
+        same = judge.same(self._states(text), words)
 
         result = with_predictions(same, pairs)
         add_accuracy(result, same, pairs, text, f"MCL-WiC with {pipeline.model.short_name}")
@@ -46,8 +48,8 @@ class MclWic(ModelTask):
         )
         return result
 
-    def _states(self, pairs: MclPairs) -> Tensor:
-        stored = self.pipeline.store.vectors(self.pipeline.scanner.as_given(pairs))
+    def _states(self, text: Chunks) -> Tensor:
+        stored = self.pipeline.store.vectors(text)
         return torch.cat([vectors for _, vectors in stored], dim=1)
 
 

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import torch
 from torch import Tensor, nn
 
+from lmms_pl.encoding.byte_products import Product, byte_product
 from lmms_pl.encoding.devices import DTYPES, choose_dtype
 from lmms_pl.encoding.model import Model
 
@@ -72,12 +73,9 @@ def runtimes(model: Model, precision: str, device: torch.device) -> dict[str, Fo
     return found
 
 
-def _in_int8(weight: Tensor) -> Callable[[Tensor], Tensor]:
+def _in_int8(weight: Tensor) -> Product:
     codes = torch.randint(-63, 64, weight.shape, dtype=torch.int8)
-    packed = torch.ops.onednn.qlinear_prepack(codes, [1024, weight.shape[1]])
-    scales = torch.ones(len(weight)), torch.zeros(len(weight), dtype=torch.long)
-    rest = packed, *scales, None, 1.0, 0, torch.float32, "none", [], ""
-    return lambda rows: torch.ops.onednn.qlinear_pointwise(rows, 1.0, 0, *rest)
+    return byte_product(codes, torch.ones(len(weight)), torch.zeros(len(weight)))
 
 
 class _LastLayer(nn.Module):

@@ -4,15 +4,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
+from lmms_pl.encoding.byte_products import byte_product, largest_weight
+
 _LARGEST = 127
-# Without VNNI, pairs of products are added in 16 bits, which weights of 8 bits would overflow.
-_LARGEST_WITHOUT_VNNI = 63
-_VNNI = ("avx512_vnni", "avx_vnni", "amx_int8")
 
 # Most of GELU's values are near zero, so zero must have a code of its own, or their errors add up.
 _LEAST_OF_GELU, _ZERO_OF_GELU = -0.17, 24
 _TINY = 1e-12
-_USUAL_ROWS = 512  # weights are laid out for this many, and serve any number
 
 
 class Int8Linear(nn.Module):
@@ -48,10 +46,7 @@ class Int8Linear(nn.Module):
             rows.mul_(1 / steps)
         # oneDNN is fast only on unsigned bytes, and torch converts fast only to signed ones.
         # Flipping the top bit adds 128.
-        codes = rows.round_().to(torch.int8).view(torch.uint8).bitwise_xor_(128)
-        outputs: Tensor = torch.ops.onednn.qlinear_pointwise(
-            codes, 1.0, 0, *self.packed, 1.0, 0, torch.float32, "none", [], ""
-        )
+        outputs = self.product(rows.round_().to(torch.int8).view(torch.uint8).bitwise_xor_(128))
         return torch.addcmul(self.bias, outputs, steps, out=outputs)
 
     def _quantise_weights(self, rows: Tensor) -> Tensor:
@@ -66,15 +61,10 @@ class Int8Linear(nn.Module):
             self.gain = ((weight.square().sum(dim=0).sqrt() + _TINY) / spread).sqrt()
             self.shift, self.bias = -mean * self.gain, self.bias + weight @ mean
             scaled, zero = weight / self.gain, 128
-        has_vnni = any(map(torch.cpu.get_capabilities().get, _VNNI))
-        largest = _LARGEST if has_vnni else _LARGEST_WITHOUT_VNNI
+        largest = largest_weight()
         steps = torch.maximum(scaled.amax(dim=1), -scaled.amin(dim=1)).add_(_TINY) / largest
         codes = scaled.mul_(1 / steps[:, None]).round_()
-        totals = codes.sum(dim=1) * steps
-        laid_out = torch.ops.onednn.qlinear_prepack(
-            codes.to(torch.int8), [_USUAL_ROWS, rows.shape[1]]
-        )
-        self.packed = laid_out, steps, torch.zeros(len(steps), dtype=torch.long), -zero * totals
+        self.product = byte_product(codes.to(torch.int8), steps, -zero * codes.sum(dim=1) * steps)
         self.weight = torch.empty(0)  # T5 looks at its type
         return exact
 

@@ -1,0 +1,63 @@
+"""Multiplying a matrix of bytes by fixed weights, with the CPU's fastest kernel in oneDNN."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+Product = Callable[[Tensor], Tensor]
+
+_VNNI = ("avx512_vnni", "avx_vnni", "amx_int8")
+_USUAL_ROWS = 512  # weights are laid out for this many, and serve any number
+
+_INPUT_AS_IT_IS = 1.0, 0  # its scale and zero point
+_OUTPUT_IN_FLOATS = 1.0, 0, torch.float32, "none", (), ""
+_POINTWISE = (1, 1), (0, 0), (1, 1), 1  # a convolution's stride, padding, dilation and groups
+
+
+def largest_weight() -> int:
+    """Without VNNI, pairs of products are added in 16 bits, which 8-bit weights would overflow."""
+    return 127 if _has_vnni() else 63
+
+
+def byte_product(weights: Tensor, scales: Tensor, bias: Tensor) -> Product:
+    """A function from uint8 `[rows, inputs]` to `rows @ weights.T * scales + bias`, in float32.
+
+    Args:
+        weights: int8 `[outputs, inputs]`, none beyond `largest_weight`.
+        scales, bias: `[outputs]`.
+    """
+    terms = scales, torch.zeros(len(scales), dtype=torch.long), bias
+    return (_as_matrix_product if _has_vnni() else _as_convolution)(weights, terms)
+
+
+def _as_matrix_product(weights: Tensor, terms: tuple[Tensor, ...]) -> Product:
+    packed = torch.ops.onednn.qlinear_prepack(weights, [_USUAL_ROWS, weights.shape[1]])
+    return lambda rows: torch.ops.onednn.qlinear_pointwise(
+        rows, *_INPUT_AS_IT_IS, packed, *terms, *_OUTPUT_IN_FLOATS
+    )
+
+
+def _as_convolution(weights: Tensor, terms: tuple[Tensor, ...]) -> Product:
+    """The rows are the pixels of an image that is one pixel high.
+
+    Without VNNI, oneDNN's matrix product lays the weights out anew at each call, which doubles the
+    time of a sentence. Its convolution gives the same numbers, and lays them out once.
+    """
+    usual_shape = 1, weights.shape[1], 1, _USUAL_ROWS
+    packed = torch.ops.onednn.qconv_prepack(
+        weights[:, :, None, None], terms[0], *_INPUT_AS_IT_IS, *_POINTWISE, usual_shape
+    )
+
+    def product(rows: Tensor) -> Tensor:
+        image = rows[None, None].permute(0, 3, 1, 2)
+        outputs: Tensor = torch.ops.onednn.qconv_pointwise(
+            image, *_INPUT_AS_IT_IS, packed, *terms, *_POINTWISE, *_OUTPUT_IN_FLOATS
+        )
+        return outputs.permute(0, 2, 3, 1).reshape(len(rows), -1)
+
+    return product
+
+
+def _has_vnni() -> bool:
+    return any(map(torch.cpu.get_capabilities().get, _VNNI))

@@ -1,0 +1,24 @@
+import pytest
+import torch
+
+from lmms_pl.encoding.byte_products import byte_product, largest_weight
+
+pytestmark = pytest.mark.skipif(
+    not torch.cpu.get_capabilities().get("avx2"), reason="int8 needs AVX2"
+)
+
+
+@pytest.mark.parametrize("vnni", [False, True])
+@pytest.mark.parametrize(("inputs", "outputs"), [(64, 48), (37, 5), (8, 1)])
+def test_each_kernel_is_exact_for_any_number_of_rows(vnni, inputs, outputs, monkeypatch):
+    torch.manual_seed(0)
+    largest = largest_weight() if vnni else 63
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_vnni": vnni})
+    weights = torch.randint(-largest, largest + 1, (outputs, inputs), dtype=torch.int8)
+    weights[0] = largest
+    scales, bias = 2.0 ** -torch.randint(4, (outputs,)), torch.arange(outputs).float()
+    product = byte_product(weights, scales, bias)
+    for count in (1, 2, 33, 700):
+        rows = torch.randint(256, (count, inputs), dtype=torch.uint8)
+        rows[0] = 255
+        assert product(rows).equal(rows.float() @ weights.float().T * scales + bias)

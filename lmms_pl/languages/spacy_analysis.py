@@ -28,10 +28,12 @@ def load(name: str, whole_words: tuple[str, ...] = ()) -> "spacy.language.Langua
     """An installed pipeline, loaded once in a process. It will not split `whole_words`."""
     import spacy  # slow to import
 
+    from lmms_pl.languages.spacy_products import multiply_in_torch
+
     if not spacy.util.is_package(name):
         command = shlex.join([sys.executable, "-m", "spacy", "download", name])
         raise DownloadError(f"Plain text needs a spaCy pipeline. To install it, run: {command}")
-    nlp = spacy.load(name)
+    multiply_in_torch(nlp := spacy.load(name))
     tokenizer: Any = nlp.tokenizer
     if whole_words:
         tokenizer.rules = {

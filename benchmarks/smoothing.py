@@ -16,6 +16,7 @@ from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.corpora.masc import Masc
 from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.encoding.model import Model
+from lmms_pl.metrics.f1 import macro_f1
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.method import Method
 from lmms_pl.senses.smoothed import Smoothed
@@ -48,15 +49,16 @@ class Development:
         steps = ((own, -(-len(own) // most) if most else 1) for own in places.values())
         self.scored = [place for own, step in steps for place in own[::step]]
 
-    def accuracies(self, table: SenseTable) -> tuple[float, float]:
-        """In percent: on all, and where the gold is not the first sense."""
+    def accuracies(self, table: SenseTable) -> tuple[float, float, float]:
+        """In percent: on all, where the gold is not the first sense, and macro F1."""
         chosen: list[int | None] = []
         for targets, states in self.vectors:
             words = self.candidates[len(chosen) : len(chosen) + len(targets)]
             chosen += table.disambiguate(states, words)
         right = {place: 100 * (chosen[place] in self.gold[place]) for place in self.scored}
         rare = (right[p] for p in self.scored if self.candidates[p][0] not in self.gold[p])
-        return fmean(right.values()), fmean(rare)
+        macro = macro_f1([chosen[p] for p in self.scored], [self.gold[p] for p in self.scored])
+        return fmean(right.values()), fmean(rare), 100 * macro
 
 
 def development_sets(pipeline: Pipeline, names: list[str]) -> dict[str, Development]:
@@ -90,18 +92,18 @@ def changed(settings: list[str]) -> dict[str, Method]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="a Hugging Face id, or a folder")
-    parser.add_argument("constants", nargs="*", help="NAME=VALUE, from senses/smoothed.py")
+    parser.add_argument("constants", nargs="*", help="NAME=VALUE, from senses/smoothing_maps.py")
     options = parser.parse_args()
 
     pipeline = Pipeline(Model(options.model))
     sets = development_sets(pipeline, ["held-out SemCor", "MASC", "SemEval-2007"])
     wanted = {sense for own in sets.values() for senses in own.candidates for sense in senses}
 
-    print("Accuracy, and in brackets where the gold is not the first sense")
+    print("Accuracy, and in brackets that where the gold is not the first sense, and macro F1")
     print("", *(f"{name} ({len(own.scored):,})" for name, own in sets.items()), sep="\t")
     for name, method in (changed(options.constants) if options.constants else steps()).items():
         table = replace(pipeline, method=method).fit(Request(senses=wanted, for_validation=True))
-        cells = ("{:.1f} ({:.1f})".format(*own.accuracies(table)) for own in sets.values())
+        cells = ("{:.1f} ({:.1f}, {:.1f})".format(*own.accuracies(table)) for own in sets.values())
         print(name, *cells, sep="\t", flush=True)
 
 

@@ -22,6 +22,7 @@ from benchmarks.speed.setting import Setting
 from lmms_pl.encoding.model import Model
 from lmms_pl.lightning.runner import Runner
 
+# The first answer comes first, since a new process inherits its parent's peak of memory.
 PARTS = {
     "first-answer": first_answer,
     "encoding": encoding,
@@ -49,7 +50,7 @@ def main() -> None:
     documents = options.documents or (24 if device == "cpu" else 352)
     machine = torch.cuda.get_device_name() if device == "cuda" else device
     print(f"{model.short_name} on {machine}, with {torch.get_num_threads()} threads")
-    for part in options.only:
+    for part in (part for part in PARTS if part in options.only):
         with TemporaryDirectory() as folder:
             for what, figure in PARTS[part].measure(Setting(model, documents, Path(folder))):
                 print(f"{what:<48}{figure}", flush=True)

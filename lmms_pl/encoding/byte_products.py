@@ -17,7 +17,7 @@ _POINTWISE = (1, 1), (0, 0), (1, 1), 1  # a convolution's stride, padding, dilat
 
 def largest_weight() -> int:
     """Without VNNI, pairs of products are added in 16 bits, which 8-bit weights would overflow."""
-    return 127 if _has_vnni() else 63
+    return 127 if _has_any(*_VNNI) else 63
 
 
 def byte_product(weights: Tensor, scales: Tensor, bias: Tensor) -> Product:
@@ -28,7 +28,8 @@ def byte_product(weights: Tensor, scales: Tensor, bias: Tensor) -> Product:
         scales, bias: `[outputs]`.
     """
     terms = scales, torch.zeros(len(scales), dtype=torch.long), bias
-    return (_as_matrix_product if _has_vnni() else _as_convolution)(weights, terms)
+    beyond_avx2 = _has_any("avx512_f", *_VNNI)
+    return (_as_matrix_product if beyond_avx2 else _as_convolution)(weights, terms)
 
 
 def _as_matrix_product(weights: Tensor, terms: tuple[Tensor, ...]) -> Product:
@@ -41,8 +42,8 @@ def _as_matrix_product(weights: Tensor, terms: tuple[Tensor, ...]) -> Product:
 def _as_convolution(weights: Tensor, terms: tuple[Tensor, ...]) -> Product:
     """The rows are the pixels of an image that is one pixel high.
 
-    Without VNNI, oneDNN's matrix product lays the weights out anew at each call, which doubles the
-    time of a sentence. Its convolution gives the same numbers, and lays them out once.
+    With only AVX2, oneDNN's matrix product lays the weights out anew at each call, which nearly
+    doubles its time for one sentence. Its convolution gives the same numbers without that.
     """
     usual_shape = 1, weights.shape[1], 1, _USUAL_ROWS
     packed = torch.ops.onednn.qconv_prepack(
@@ -59,5 +60,5 @@ def _as_convolution(weights: Tensor, terms: tuple[Tensor, ...]) -> Product:
     return product
 
 
-def _has_vnni() -> bool:
-    return any(map(torch.cpu.get_capabilities().get, _VNNI))
+def _has_any(*instructions: str) -> bool:
+    return any(map(torch.cpu.get_capabilities().get, instructions))

@@ -71,6 +71,7 @@ class Unpadded(nn.Module):
         wanted, back = (real.flatten().cumsum(0) - 1)[positions].unique(return_inverse=True)
         starts = lengths.cumsum(0) - lengths
 
+        @torch.inference_mode()  # which takes less time for each of the many small steps
         def run(windows: Tensor) -> list[Tensor]:
             states = self.embeddings(ids[windows, : int(lengths[windows].max())])
             states, start = states[real[windows, : states.shape[1]]], starts[windows[0]]

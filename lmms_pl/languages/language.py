@@ -16,7 +16,7 @@ class Token(NamedTuple):
     tag: str  # the language's own finer tag, such as Penn's
     dependency: str
     head: int  # a place in its sentence
-    entity: str
+    entity: str  # it may be lacking unless the token is a proper noun
     lowered: bool = False  # it had a capital that meant nothing, as in a headline
 
 

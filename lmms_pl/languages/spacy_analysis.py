@@ -71,13 +71,22 @@ def analyse(
     cleaned = ((passage, n, text) for n, text in enumerate(texts) for passage in clean(text))
     for batch in batches(cleaned, lambda item: len(item[0].text), _BATCH_CHARACTERS):
         with one_at_a_time(), nlp.memory_zone():  # or else its vocabulary grows with the input
-            docs = nlp.pipe(passage.text for passage, _, _ in batch)
+            docs = _docs([passage.text for passage, _, _ in batch], nlp)
             found = [
                 Parsed(document, [_noting_case(token, text) for token in tokens])
                 for doc, (passage, document, text) in zip(docs, batch, strict=True)
                 for tokens in sentences_of(doc, passage.starts, passage.ends)
             ]
         yield from found
+
+
+def _docs(texts: list[str], nlp: "spacy.language.Language") -> list["Doc"]:
+    """Entities take two fifths of spaCy's time, and only those of proper nouns are ever read."""
+    docs = list(nlp.pipe(texts, disable=["ner"]))
+    if "ner" in nlp.pipe_names:
+        named = (doc for doc in docs if any(token.pos_ == "PROPN" for token in doc))
+        list(nlp.get_pipe("ner").pipe(named))  # type: ignore[attr-defined]
+    return docs
 
 
 def analyse_tokens(

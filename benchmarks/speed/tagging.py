@@ -13,7 +13,7 @@ from lmms_pl.encoding.model import Model
 from lmms_pl.lightning.runner import Runner
 from lmms_pl.tables.addresses import BUNDLED_MODEL
 
-_TURNS, _SENTENCES_IN_A_TEXT, _SINGLE_SENTENCES = 3, 120, 60
+_TURNS, _SENTENCES_IN_A_TEXT, _SINGLE_SENTENCES = 6, 120, 60
 _IN_A_PARAGRAPH, _IN_A_BATCH = 5, 16
 
 

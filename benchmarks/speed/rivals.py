@@ -4,7 +4,7 @@ import logging
 import sys
 import warnings
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from lmms_pl.encoding.byte_products import Product, byte_product
 from lmms_pl.encoding.devices import DTYPES, choose_dtype
+from lmms_pl.encoding.floats import FloatLinear
 from lmms_pl.encoding.model import Model
 
 Forward = Callable[[Tensor, Tensor], object]  # from ids and their mask, `[windows, length]`
@@ -46,7 +47,7 @@ def products(model: Model, precision: str, device: torch.device) -> Forward:
     network = model.load_weights(torch.float32 if in_int8 else DTYPES[precision]).to(device)
     linears = (own for name, own in network.named_modules() if "pooler" not in name)
     weights = [own.weight.data for own in linears if isinstance(own, nn.Linear)]
-    steps = [_in_int8(w) if in_int8 else partial(nn.functional.linear, weight=w) for w in weights]
+    steps = [_in_int8(w) if in_int8 else FloatLinear(w, None) for w in weights]
 
     @cache
     def rows(count: int, width: int) -> Tensor:

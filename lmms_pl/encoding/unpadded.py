@@ -6,8 +6,9 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear, scaled_dot_product_attention
+from torch.nn.functional import scaled_dot_product_attention
 
+from lmms_pl.encoding.floats import FloatLinear
 from lmms_pl.encoding.int8 import Int8Linear
 from lmms_pl.encoding.workers import side_by_side
 
@@ -107,7 +108,7 @@ class _Layer(nn.Module):
         super().__init__()
         *projections, merge, self.attention_norm, widen, narrow, self.output_norm = parts
         weight, bias = (torch.cat([*map(attrgetter(n), projections)]) for n in ("weight", "bias"))
-        kind = Int8Linear if in_int8 else _FloatLinear
+        kind = Int8Linear if in_int8 else FloatLinear
         self.heads, self.project = heads, kind(weight, bias)
         self.merge, self.widen = (kind(own.weight, own.bias) for own in (merge, widen))
         weight, bias = narrow.weight, narrow.bias
@@ -130,20 +131,3 @@ class _Layer(nn.Module):
         query, key, value = projected.view(count, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         attended = scaled_dot_product_attention(query, key, value)
         return attended.transpose(1, 2).reshape(count * length, -1)
-
-
-class _FloatLinear(nn.Module):
-    """In bf16, an ordinary `Linear` would lay its weights out anew for each product."""
-
-    def __init__(self, weight: Tensor, bias: Tensor) -> None:
-        super().__init__()
-        self.weight, self.bias = weight.data, bias.data
-        if weight.dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported():
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, _SUBWORDS_AT_ONCE)
-
-    def forward(self, rows: Tensor) -> Tensor:
-        if not self.weight.is_mkldnn:
-            return linear(rows, self.weight, self.bias)
-        product = torch.ops.mkldnn._linear_pointwise
-        outputs: Tensor = product(rows, self.weight, self.bias, "none", [], "")
-        return outputs

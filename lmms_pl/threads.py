@@ -1,9 +1,28 @@
 """What makes the package safe to use from several threads, and in forked processes."""
 
+import functools
 import os
+import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING or sys.version_info >= (3, 12):
+    from functools import cached_property as cached_property
+else:
+
+    class cached_property(functools.cached_property):  # noqa: N801
+        """Python 3.11's, without the lock that it holds for all of a class's objects.
+
+        A property that loads a model would wait for `one_at_a_time` with that lock held, while the
+        thread whose turn it is may be waiting for the property.
+        """
+
+        def __init__(self, func: Callable[..., object]) -> None:
+            super().__init__(func)
+            self.lock = nullcontext()
+
 
 _LOCK = threading.RLock()
 _IMPORTED_BY = os.getpid()

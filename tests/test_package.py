@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[1]
 ORDER = """errors garbage threads processes meter storage inventory corpora languages documents
     encoding senses metrics tables lightning building tagging writing serving reporting tasks
     cli""".split()  # noqa: SIM905
-NARROWER = {"senses": ["errors", "garbage", "storage", "inventory"], "metrics": []}
+NARROWER = {"senses": ["errors", "garbage", "threads", "storage", "inventory"], "metrics": []}
 NARROWER["reporting"] = ["errors", "storage", "metrics"]
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from typing import Any
 
 from lmms_pl.building.pipeline import Pipeline, Provenance, Request
@@ -19,6 +18,7 @@ from lmms_pl.senses.stored import StoredTable, describe
 from lmms_pl.senses.table import as_table
 from lmms_pl.tables.addresses import folder_of, table_for
 from lmms_pl.tables.ensemble import Ensemble
+from lmms_pl.threads import cached_property
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -16,6 +15,7 @@ from lmms_pl.inventory.relations import Relations
 from lmms_pl.inventory.source import InventorySource
 from lmms_pl.senses.centroids import Centroids
 from lmms_pl.senses.method import Features, Needs, Sample
+from lmms_pl.threads import cached_property
 
 
 @dataclass(frozen=True)

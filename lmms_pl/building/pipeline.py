@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +43,7 @@ from lmms_pl.storage.cache import Cache
 from lmms_pl.tables.addresses import shown
 from lmms_pl.tables.opened import OpenedTable, reference_to
 from lmms_pl.tables.opening import check_suits, in_language
+from lmms_pl.threads import cached_property
 
 
 class Request(NamedTuple):

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -15,6 +14,7 @@ from lmms_pl.inventory.keys import listed_lemmas
 from lmms_pl.storage.cache import digest, digest_files
 from lmms_pl.storage.files import existing_file
 from lmms_pl.storage.text import UTF8, Encoding
+from lmms_pl.threads import cached_property
 
 
 @dataclass(kw_only=True)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from lmms_pl.corpora.corpus import Corpus
 from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.errors import ConfigError
 from lmms_pl.storage.cache import digest
+from lmms_pl.threads import cached_property
 
 
 def marked_sentence(text: str, pattern: str, document: str = "") -> Sentence:

@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Self
 
 from lmms_pl.corpora.corpus import FileCorpus
@@ -20,6 +19,7 @@ from lmms_pl.inventory.keys import (
 from lmms_pl.inventory.morphology import lemmas_of
 from lmms_pl.storage.records import Record, records
 from lmms_pl.storage.text import text_lines
+from lmms_pl.threads import cached_property
 
 log = logging.getLogger(__name__)
 

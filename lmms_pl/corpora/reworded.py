@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 from lmms_pl.corpora.corpus import Corpus
@@ -12,6 +12,7 @@ from lmms_pl.errors import DataError
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.morphology import lemma_of
 from lmms_pl.storage.cache import digest
+from lmms_pl.threads import cached_property
 
 # Letters, with whatever punctuation is attached to them.
 _WORD = re.compile(r"(\W*)([^\W\d_]+)(\W*)")

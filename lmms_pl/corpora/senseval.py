@@ -7,7 +7,6 @@ root. Their senses are from WordNet 1.7 and Wordsmyth, and serve as plain labels
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from html.entities import html5
 from pathlib import Path
 from typing import Self
@@ -20,6 +19,7 @@ from lmms_pl.inventory.keys import normal_lemma, pos_of_tag
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.sources import SOURCES
 from lmms_pl.storage.text import numbered_lines
+from lmms_pl.threads import cached_property
 
 _ELEMENT = re.compile(
     r'<lexelt item="(?P<item>[^"]+)"'

@@ -4,7 +4,6 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
 from lmms_pl.documents import formats
@@ -13,6 +12,7 @@ from lmms_pl.documents.plain import UNITS
 from lmms_pl.errors import ConfigError, DataError, check_choice
 from lmms_pl.storage.files import is_stream
 from lmms_pl.storage.text import Encoding
+from lmms_pl.threads import cached_property
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property
 from time import perf_counter
 from typing import Protocol
 from weakref import WeakValueDictionary
@@ -19,7 +18,7 @@ from lmms_pl.encoding.devices import usual_max_tokens
 from lmms_pl.encoding.model import Model
 from lmms_pl.encoding.network import Network
 from lmms_pl.storage.cache import digest
-from lmms_pl.threads import one_at_a_time
+from lmms_pl.threads import cached_property, one_at_a_time
 
 
 class Encoder(Protocol):

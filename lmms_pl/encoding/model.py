@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
@@ -20,7 +19,7 @@ from lmms_pl.errors import ConfigError, DataError, check_count, check_flag
 from lmms_pl.garbage import collector_paused
 from lmms_pl.storage.cache import digest_files
 from lmms_pl.storage.folders import user_path
-from lmms_pl.threads import one_at_a_time
+from lmms_pl.threads import cached_property, one_at_a_time
 
 # XLNet has no limit of its own, and was trained on this many subwords.
 _USUAL_LIMIT = 512

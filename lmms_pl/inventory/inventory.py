@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Self
@@ -14,6 +13,7 @@ from safetensors.numpy import load, save
 from lmms_pl.garbage import collector_paused
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma, normal_synset
 from lmms_pl.storage.files import read_xz, write_xz
+from lmms_pl.threads import cached_property
 
 Ids = NDArray[np.int64]
 

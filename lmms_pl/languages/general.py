@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from lmms_pl.inventory.inventory import Inventory
@@ -14,6 +14,7 @@ from lmms_pl.languages.inflections import base_forms, usual_lemma
 from lmms_pl.languages.language import Language, Parsed, Penalties, Reading, Token
 from lmms_pl.languages.passage import Passage
 from lmms_pl.languages.stop_words import is_stop_word
+from lmms_pl.threads import cached_property
 
 _FUNCTION_CLASSES = ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ")
 _NO_SENSE_IN_WORDNET = ("INTJ", "NUM", "SYM")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import torch
@@ -12,6 +11,7 @@ from torch.nn.functional import normalize
 from lmms_pl.senses.propagation import Origin
 from lmms_pl.senses.scorer import USUAL_TEMPERATURE, Candidates, Scorer
 from lmms_pl.senses.table import Affine, SenseTable, as_table
+from lmms_pl.threads import cached_property
 
 
 @dataclass(frozen=True, eq=False)

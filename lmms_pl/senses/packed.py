@@ -1,13 +1,14 @@
 """Vectors in which one byte stands for several dimensions: product quantisation."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import embedding, pad
+
+from lmms_pl.threads import cached_property
 
 ENTRIES = 256  # of a codebook: as many as a byte can name
 

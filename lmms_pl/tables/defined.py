@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
 import torch
@@ -23,6 +22,7 @@ from lmms_pl.storage.cache import Cache, digest
 from lmms_pl.storage.files import read_json, write_json
 from lmms_pl.tables.glosses import FreshGlosses, GlossSource, map_from_definitions
 from lmms_pl.tables.opened import OpenedTable
+from lmms_pl.threads import cached_property
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from torch import Tensor
 
@@ -15,6 +14,7 @@ from lmms_pl.senses.scorer import Scorer
 from lmms_pl.senses.stored import StoredTable, lessons_in
 from lmms_pl.senses.table import as_table
 from lmms_pl.tables.source import SingleSource
+from lmms_pl.threads import cached_property
 
 
 @dataclass(frozen=True, eq=False)

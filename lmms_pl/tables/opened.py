@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from lmms_pl.encoding.encoder import TransformerEncoder
@@ -13,6 +12,7 @@ from lmms_pl.senses.stored import ModelReference, StoredTable, stored_examples
 from lmms_pl.senses.table import SenseTable
 from lmms_pl.tables.addresses import BUNDLED_FOLDER, MULTILINGUAL_FOLDER, folder_of, shown
 from lmms_pl.tables.glosses import GlossSource
+from lmms_pl.threads import cached_property
 
 
 @dataclass(frozen=True)

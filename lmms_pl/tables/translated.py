@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import torch
 
@@ -10,6 +9,7 @@ from lmms_pl.inventory.language_codes import KnownLanguage
 from lmms_pl.inventory.omw import Lexicon, read_lexicon, translated
 from lmms_pl.senses.stored import StoredTable
 from lmms_pl.tables.opened import OpenedTable
+from lmms_pl.threads import cached_property
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence, Set
-from functools import cached_property
 from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -24,7 +23,7 @@ from lmms_pl.tagging.defining import Definer
 from lmms_pl.tagging.dictionary import Dictionary, Examples
 from lmms_pl.tagging.finding import Finder, Mention, settled
 from lmms_pl.tagging.words import Candidate, TaggedSentence, Word
-from lmms_pl.threads import one_at_a_time
+from lmms_pl.threads import cached_property, one_at_a_time
 
 BATCH_CHARACTERS = 40_000
 _BATCH_TOKENS = 8_000
@@ -115,7 +114,8 @@ class Annotator:
         """
         for batch in batches(texts, lambda text: len(text.text), at_once):
             if any(text.text for text in batch):
-                self.source.encoder.load()  # before spaCy's pipeline, which would add to the peak
+                with one_at_a_time():
+                    self.source.encoder.load()  # before spaCy's pipeline, for a lower peak
             tagged = self.tagged([text.text for text in batch], self._parsed(batch), sought)
             groups = groupby(tagged, key=itemgetter(0))
             number, group = next(groups, (None, iter(())))

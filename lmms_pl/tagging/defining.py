@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -17,6 +16,7 @@ from lmms_pl.senses.scorer import USUAL_TEMPERATURE, Scorer
 from lmms_pl.senses.table import Affine, SenseTable, as_table
 from lmms_pl.senses.taught import Teaching
 from lmms_pl.tables.glosses import FreshGlosses, map_from_definitions
+from lmms_pl.threads import cached_property
 
 
 class Definer:

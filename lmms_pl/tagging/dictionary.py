@@ -1,7 +1,7 @@
 """An inventory as users consult it: senses by any of their names, and what is known of each."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from lmms_pl.inventory.inventory import Ids, Inventory
 from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_key
 from lmms_pl.inventory.language_codes import ENGLISH
 from lmms_pl.inventory.supersenses import SUPERSENSES, supersense_of
+from lmms_pl.threads import cached_property
 
 Examples = Sequence[Sequence[str]]  # by synset
 

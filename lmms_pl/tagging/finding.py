@@ -4,7 +4,6 @@ import logging
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 from lmms_pl.inventory.inventory import Inventory
@@ -12,6 +11,7 @@ from lmms_pl.languages.identifying import advice
 from lmms_pl.languages.language import Language, Penalties, Token
 from lmms_pl.tagging.expressions import Expressions, heads, hyphenated
 from lmms_pl.tagging.pins import Pin, Pins
+from lmms_pl.threads import cached_property
 
 log = logging.getLogger(__name__)
 

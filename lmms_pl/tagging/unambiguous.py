@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Self
@@ -20,6 +19,7 @@ from lmms_pl.languages.language import Token
 from lmms_pl.storage.cache import digest, digest_files
 from lmms_pl.storage.folders import user_path
 from lmms_pl.tagging.finding import Finder, Mention, settled
+from lmms_pl.threads import cached_property
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar
 
 from lmms_pl.building.pipeline import Request
@@ -14,6 +13,7 @@ from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.reporting.result import Result
 from lmms_pl.senses.scorer import Scorer
 from lmms_pl.tasks.task import ModelTask
+from lmms_pl.threads import cached_property
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from torch import Tensor
 
 from lmms_pl.corpora.sentence import Target
 from lmms_pl.senses.voting import nearest_centroids, nearest_instances, sense_counts, vote
+from lmms_pl.threads import cached_property
 
 Answers = list[list[str]]  # for each test instance a sense, or none if its word was not learned
 

@@ -1,5 +1,6 @@
 """One pass under a Lightning Trainer, without the noise and signal handlers meant for training."""
 
+import atexit
 import logging
 import os
 import signal
@@ -13,6 +14,7 @@ from typing import Any
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.plugins.environments import LightningEnvironment  # type: ignore[attr-defined]
 from pytorch_lightning.strategies import DDPStrategy
+from torch import distributed
 
 from lmms_pl.corpora.chunks import Chunks
 from lmms_pl.errors import ConfigError
@@ -85,6 +87,9 @@ class _Spawn(DDPStrategy):
         _silence_lightning()
         end_with_parent()
         super().setup_environment()
+        # Lightning closes only NCCL's group. Gloo's threads could abort a rank as it exits.
+        if distributed.get_backend() == "gloo":
+            atexit.register(distributed.destroy_process_group)
 
 
 _LOGGERS = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]

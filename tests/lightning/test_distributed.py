@@ -1,5 +1,6 @@
 """Real processes under gloo, against one."""
 
+import atexit
 import json
 import os
 import re
@@ -127,6 +128,29 @@ def test_two_devices_give_the_vectors_of_one(tiny_bert, inventory, tmp_path):
     vectors = [store.vectors(text).pooled(torch.eye(5)) for store in (one, two)]
     torch.testing.assert_close(*vectors, atol=1e-4, rtol=1e-5)
     assert two.encoder.subwords == one.encoder.subwords > 0
+
+
+class ThreadsAtExit(Callback):
+    """Writes the names of a spawned rank's threads, after any exit handler of the pass."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __setstate__(self, state):
+        vars(self).update(state)
+        atexit.register(self.write)
+
+    def write(self):
+        names = [file.read_text() for file in Path("/proc/self/task").glob("*/comm")]
+        (self.folder / f"{os.getpid()}.threads").write_text("".join(names))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the threads from /proc")
+def test_no_thread_of_gloo_is_left_to_abort_a_finished_rank(tiny_bert, inventory, tmp_path):
+    text = Scanner(inventory, Cache()).training(SemCor()).main
+    store_of(tiny_bert, devices=2, callbacks={"threads": ThreadsAtExit(tmp_path)}).vectors(text)
+    assert ["gloo" in file.read_text() for file in tmp_path.glob("*.threads")] == [False, False]
 
 
 @pytest.mark.slow

@@ -27,3 +27,4 @@ def run(model, **options):
 if __name__ == "__main__":
     model, file, options = sys.argv[1:]
     torch.save(run(model, **json.loads(options)), file)
+    torch.distributed.destroy_process_group()  # or gloo's threads may abort it as it exits

@@ -82,13 +82,23 @@ class _ProfilerReport(Callback):
 
 
 class _Spawn(DDPStrategy):
+    """DDP on processes that are spawned for one pass."""
+
     def setup_environment(self) -> None:
         """A spawned process inherits no log levels, and lasts only for this pass."""
         _silence_lightning()
         end_with_parent()
         super().setup_environment()
+        # Torch reports the error of the rank that exits first, so one that fails exits at once.
+        # Python's shutdown would cut its connections early, and the others would fail on that.
+        atexit.register(os._exit, 1)
+
+    def teardown(self) -> None:
+        """A rank calls this only if it has finished. The parent calls it after a failure."""
+        super().teardown()
+        atexit.unregister(os._exit)
         # Lightning closes only NCCL's group. Gloo's threads could abort a rank as it exits.
-        if distributed.get_backend() == "gloo":
+        if distributed.is_initialized() and distributed.get_backend() == "gloo":
             atexit.register(distributed.destroy_process_group)
 
 

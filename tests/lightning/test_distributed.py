@@ -9,6 +9,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -175,9 +176,25 @@ class Failing(Callback):
 FAILING = f"+callbacks.failing._target_={__name__}.Failing"
 
 
+class SlowToExit(Callback):
+    """Draws out Python's shutdown on rank 1: it cuts its connections long before it exits."""
+
+    def __setstate__(self, state):
+        atexit.register(self.linger)
+
+    def __getstate__(self):
+        return True  # without a state, `__setstate__` is not called
+
+    def linger(self):
+        if os.environ["LOCAL_RANK"] == "1":
+            torch.distributed.destroy_process_group()
+            time.sleep(5)
+
+
 @pytest.mark.slow
-def test_one_ranks_failure_ends_the_job(lmms):
-    outcome = lmms(*ONE_PASS, "trainer.devices=2", FAILING, "+callbacks.failing.how=raises")
+def test_one_ranks_failure_ends_the_job_and_is_given_as_the_cause(lmms):
+    slow = f"+callbacks.slow._target_={__name__}.SlowToExit"
+    outcome = lmms(*ONE_PASS, "trainer.devices=2", FAILING, "+callbacks.failing.how=raises", slow)
     assert "Error: MemoryError: none left" in outcome.err
     assert Cache().entries("sums") == []
 

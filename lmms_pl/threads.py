@@ -1,5 +1,6 @@
 """What makes the package safe to use from several threads, and in forked processes."""
 
+import ctypes
 import functools
 import os
 import sys
@@ -26,6 +27,7 @@ else:
 
 _LOCK = threading.RLock()
 _IMPORTED_BY = os.getpid()
+_OMP_PAUSE_SOFT = 1  # which keeps OpenMP's settings
 
 if os.name == "posix":  # so that no child starts from the middle of another thread's turn
     os.register_at_fork(
@@ -46,3 +48,15 @@ def one_at_a_time() -> Iterator[None]:
 
             torch.set_num_threads(1)
         yield
+
+
+def end_torch_helpers() -> None:
+    """End the OpenMP threads that torch keeps for the calling thread. It restarts them at need.
+
+    Call it before leaving the model to another thread, which gets helpers of its own. With more
+    helpers than cores, GNU's OpenMP lets them sleep between steps, and a sentence takes far longer.
+    """
+    if sys.platform == "linux":
+        pause = getattr(ctypes.CDLL(None), "omp_pause_resource_all", None)
+        if pause is not None:  # torch can be built without OpenMP
+            pause(_OMP_PAUSE_SOFT)

@@ -12,6 +12,7 @@ from lmms_pl.serving.turns import Turns
 from lmms_pl.tagging.annotator import Annotator
 from lmms_pl.tagging.answering import Answerer
 from lmms_pl.tagging.words import TaggedSentence
+from lmms_pl.threads import end_torch_helpers
 
 _Value = TypeVar("_Value")
 
@@ -27,6 +28,7 @@ class Service:
         self.notebook, self.max_characters = notebook, max_characters
         self.annotator.scorer.tables()  # whole, or a request for neighbours would build the rest
         device = getattr(self.annotator.source.encoder, "device", None)
+        end_torch_helpers()
         self._turns = Turns(_TOKENS_IN_A_TURN["gpu" if device and device.type != "cpu" else "cpu"])
         word = self.annotator.inventory.lemmas[-1].replace("_", " ")
         is_english = self.annotator.inventory.language == ENGLISH

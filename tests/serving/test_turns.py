@@ -1,9 +1,13 @@
 """Requests share the model."""
 
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 import requests
+import torch
 
 from tests.serving.conftest import PATIENCE, TEXT
 
@@ -82,3 +86,24 @@ def test_the_work_of_a_client_that_has_left_is_dropped(start):
     assert server.keys(SHORT[0])
     server.close()
     assert len(hold.batches) == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the threads from /proc")
+def test_the_thread_that_loaded_keeps_no_helpers_to_slow_those_of_the_model(start):
+    def threads():
+        return set(Path("/proc/self/task").iterdir())
+
+    def load():
+        torch.get_num_threads()  # or torch would set this thread's number anew at its first step
+        torch.set_num_threads(2)
+        before = threads()
+        torch.ones(1_000_000).exp()
+        helpers = threads() - before
+        torch.set_num_threads(1)
+        assert start().keys()
+        return helpers, threads()
+
+    with ThreadPoolExecutor(1) as fresh:
+        helpers, left = fresh.submit(load).result()
+    assert helpers
+    assert not helpers & left

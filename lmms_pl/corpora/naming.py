@@ -9,11 +9,17 @@ from lmms_pl.corpora.own import OwnCorpus
 from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.corpora.semcor import SemCor
 from lmms_pl.corpora.ufsac import Ufsac
+from lmms_pl.corpora.usage import UsageCorpus
 from lmms_pl.corpora.uwa import SemCorUwa
 from lmms_pl.errors import check_choice
 from lmms_pl.storage.folders import user_path
 
-_NAMED: dict[str, type[Corpus]] = {"semcor": SemCor, "semcor-uwa10": SemCorUwa, "masc": Masc}
+_NAMED: dict[str, type[Corpus]] = {
+    "semcor": SemCor,
+    "semcor-uwa10": SemCorUwa,
+    "masc": Masc,
+    "usage": UsageCorpus,
+}
 
 
 def corpus_named(name: str | PathLike[str], lemmas: Collection[str] | None = None) -> Corpus:

@@ -3,7 +3,7 @@
 import logging
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import ClassVar
@@ -14,7 +14,8 @@ from lmms_pl.inventory.relations import Relations
 from lmms_pl.inventory.wndb import Database
 from lmms_pl.storage.cache import Cache, digest_files
 from lmms_pl.storage.downloads import fetch, locate
-from lmms_pl.storage.folders import user_path
+from lmms_pl.storage.folders import PACKAGE, user_path
+from lmms_pl.storage.source_code import code_digest
 from lmms_pl.storage.sources import SOURCES
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ class WordNet:
                 raise DataError(f"The wordnet in {path} is damaged: {error!r}.") from error
             found.save(folder)
 
-        key = {"wordnet": digest_files(files), "fields": [f.name for f in fields(kind)]}
+        key = {"wordnet": digest_files(files), "code": code_digest(Database)}
         return cache.entry(name, key, build, f"the {name} of {path.name}, as arrays")
 
 
@@ -80,6 +81,11 @@ class Wndb(WordNet):
         if not path.is_dir():
             raise DataError(f"inventory.path={path} is not a folder or a zip file.")
         return Path(str(_database_in(path)))
+
+
+def bundled_wordnet() -> Inventory:
+    """Load WordNet 3.0 from the table that comes with the package, which needs no download."""
+    return Inventory.load(PACKAGE / "tables/english/inventory", compressed=True)
 
 
 def _database_in(root: Traversable) -> Traversable:

@@ -7,12 +7,12 @@ from pathlib import Path
 import platformdirs
 
 APP = "lmms_pl"
+PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def config_folder() -> Path:
     """The Hydra configs: inside the package in a wheel, beside it in a checkout."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "conf" if (package / "conf").is_dir() else package.parent / "conf"
+    return PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parent / "conf"
 
 
 def cache_folder() -> Path:

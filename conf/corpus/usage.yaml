@@ -1,0 +1,1 @@
+_target_: lmms_pl.corpora.usage.UsageCorpus  # model-written, and in the package

@@ -6,7 +6,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
+from contextvars import ContextVar
+from time import monotonic, process_time
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING or sys.version_info >= (3, 12):
@@ -29,10 +31,9 @@ _LOCK = threading.RLock()
 _IMPORTED_BY = os.getpid()
 _OMP_PAUSE_SOFT = 1  # which keeps OpenMP's settings
 
-if os.name == "posix":  # so that no child starts from the middle of another thread's turn
-    os.register_at_fork(
-        before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
-    )
+_MEASURED_SECONDS = 0.03  # of parallel work, from which the free cores are counted
+_BUSY_SHARE = 0.8  # of a core for each thread; with less, they are waiting for each other
+_SECONDS_BEFORE_RETRYING = 3
 
 
 @contextmanager
@@ -40,23 +41,109 @@ def one_at_a_time() -> Iterator[None]:
     """Wait until no other thread is loading a model or tagging. It also serves as a decorator.
 
     There is one lock for the process, since loading a model changes torch's default dtype for a
-    while, and all taggers share spaCy's pipeline. Little is lost: torch uses every core for a call.
+    while, and all taggers share spaCy's pipeline. The host program's torch settings are set aside
+    meanwhile, and given back.
     """
-    with _LOCK:
-        if os.getpid() != _IMPORTED_BY:  # a forked child would wait for its parent's threads
-            import torch  # slow to import
-
-            torch.set_num_threads(1)
+    with _LOCK, ExitStack() as stack:
+        if torch := sys.modules.get("torch"):
+            if (dtype := torch.get_default_dtype()) != torch.float32:
+                torch.set_default_dtype(torch.float32)
+                stack.callback(torch.set_default_dtype, dtype)
+            if torch.get_default_device().type != "cpu":
+                stack.enter_context(torch.device("cpu"))
+            for kind in filter(torch.is_autocast_enabled, ("cpu", "cuda")):
+                stack.enter_context(torch.autocast(kind, enabled=False))
+            if os.getpid() != _IMPORTED_BY:  # a pool's other children need the other cores
+                stack.enter_context(torch_threads(1))
+            stack.callback(end_torch_helpers)
         yield
+
+
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    """Let torch use so many threads for a while. Small steps are fastest on one."""
+    import torch  # slow to import
+
+    if (before := torch.get_num_threads()) == count:
+        yield
+        return
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+class FreeCores:
+    """Keeps torch to the cores that it really gets, which it measures as it works.
+
+    OpenMP's threads spin while they wait for each other. So if another process takes a core from
+    one of them, every step waits for the scheduler, and all are slower than one thread alone.
+    OpenMP's own remedy is read only as torch is imported, and halves the speed of a quiet machine.
+    """
+
+    def __init__(self) -> None:
+        self._held_back: ContextVar[int | None] = ContextVar("threads", default=None)
+        self._limit, self._limited_until = 1, 0.0
+        self._wall = self._cpu = 0.0
+
+    @property
+    def threads(self) -> int:
+        """The number of threads that the program has given torch, even if they are held back."""
+        import torch  # slow to import
+
+        return self._held_back.get() or torch.get_num_threads()
+
+    @contextmanager
+    def held_back(self) -> Iterator[None]:
+        """Run on one thread, apart from the parts that ask for more."""
+        earlier = self._held_back.set(self.threads)
+        try:
+            with torch_threads(1):
+                yield
+        finally:
+            self._held_back.reset(earlier)
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Run some work in which torch shares each step among its threads."""
+        threads, start, cpu_start = self.threads, monotonic(), process_time()
+        is_limited = start < self._limited_until
+        with torch_threads(min(threads, self._limit) if is_limited else threads):
+            yield
+        if not is_limited:
+            self._wall += monotonic() - start
+            self._cpu += process_time() - cpu_start
+        if self._wall >= _MEASURED_SECONDS:
+            if (cores := self._cpu / self._wall) < _BUSY_SHARE * threads:
+                self._limit = max(1, int(cores))
+                self._limited_until = monotonic() + _SECONDS_BEFORE_RETRYING
+            self._wall = self._cpu = 0.0
+
+
+free_cores = FreeCores()
 
 
 def end_torch_helpers() -> None:
     """End the OpenMP threads that torch keeps for the calling thread. It restarts them at need.
 
-    Call it before leaving the model to another thread, which gets helpers of its own. With more
-    helpers than cores, GNU's OpenMP lets them sleep between steps, and a sentence takes far longer.
+    Each calling thread gets helpers of its own. With more helpers than cores, GNU's OpenMP lets
+    them sleep between steps, and a sentence takes twice as long. A forked child would wait for its
+    parent's helpers for ever.
     """
-    if sys.platform == "linux":
-        pause = getattr(ctypes.CDLL(None), "omp_pause_resource_all", None)
-        if pause is not None:  # torch can be built without OpenMP
-            pause(_OMP_PAUSE_SOFT)
+    if pause := _openmp_pause() if "torch" in sys.modules else None:
+        pause(_OMP_PAUSE_SOFT)
+
+
+@functools.cache
+def _openmp_pause() -> Callable[[int], int] | None:
+    """Torch can be built without OpenMP."""
+    library = ctypes.CDLL(None) if sys.platform == "linux" else None
+    return getattr(library, "omp_pause_resource_all", None)
+
+
+if os.name == "posix":  # so that no child starts from the middle of another thread's turn
+    os.register_at_fork(
+        before=_LOCK.acquire, after_in_parent=_LOCK.release, after_in_child=_LOCK.release
+    )
+    os.register_at_fork(before=end_torch_helpers)

@@ -1,6 +1,7 @@
 """Multiplying a matrix of bytes by fixed weights, with the CPU's fastest kernel in oneDNN."""
 
 from collections.abc import Callable
+from functools import cache
 
 import torch
 from torch import Tensor
@@ -27,9 +28,21 @@ def byte_product(weights: Tensor, scales: Tensor, bias: Tensor) -> Product:
         weights: int8 `[outputs, inputs]`, none beyond `largest_weight`.
         scales, bias: `[outputs]`.
     """
-    terms = scales, torch.zeros(len(scales), dtype=torch.long), bias
+    terms = scales, torch.zeros_like(scales, dtype=torch.long), bias
     beyond_avx2 = _has_any("avx512_f", *_VNNI)
     return (_as_matrix_product if beyond_avx2 else _as_convolution)(weights, terms)
+
+
+@cache
+def has_byte_product() -> bool:
+    """Whether this torch multiplies bytes as expected. Its operators for that are private."""
+    weights = torch.arange(-32, 32, dtype=torch.int8, device="cpu").view(4, 16)
+    rows, scales = weights.view(torch.uint8), torch.arange(1, 5, device="cpu").float()
+    try:
+        found = byte_product(weights, scales, scales)(rows)
+        return found.equal(rows.float() @ weights.float().T * scales + scales)
+    except (AttributeError, RuntimeError, TypeError):
+        return False
 
 
 def _as_matrix_product(weights: Tensor, terms: tuple[Tensor, ...]) -> Product:

@@ -5,6 +5,7 @@ from functools import cache
 
 import torch
 
+from lmms_pl.encoding.byte_products import has_byte_product
 from lmms_pl.encoding.names import AS_GOOD_IN_INT8
 from lmms_pl.errors import ConfigError, check_choice, check_count
 
@@ -62,13 +63,17 @@ def choose_dtype(
         model: its id on the hub. `auto` is the fastest type that is known to keep its answers.
     """
     features = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+    has_int8 = precision in ("auto", "int8") and features.get("avx2") and has_byte_product()
     if precision == "auto":
         # AMX multiplies so fast in bf16 that converting to integers costs more than it saves.
-        if model in AS_GOOD_IN_INT8 and features.get("avx2") and not features.get("amx_bf16"):
+        if model in AS_GOOD_IN_INT8 and has_int8 and not features.get("amx_bf16"):
             return torch.int8
         return torch.bfloat16 if _has_bf16(device) else torch.float32
-    if precision == "int8" and not features.get("avx2"):
-        raise ConfigError("precision=int8 is for a CPU with AVX2 instructions. Use auto here.")
+    if precision == "int8" and not has_int8:
+        raise ConfigError(
+            "precision=int8 is for a CPU with AVX2 instructions, and a torch that has oneDNN's "
+            "int8 operators. Use auto here."
+        )
     return DTYPES[str(precision)]
 
 

@@ -18,7 +18,7 @@ from lmms_pl.encoding.devices import usual_max_tokens
 from lmms_pl.encoding.model import Model
 from lmms_pl.encoding.network import Network
 from lmms_pl.storage.cache import digest
-from lmms_pl.threads import cached_property, one_at_a_time
+from lmms_pl.threads import cached_property, free_cores, one_at_a_time
 
 
 class Encoder(Protocol):
@@ -73,6 +73,12 @@ class TransformerEncoder:
         _ = self.network
 
     def encode(self, sentences: Sequence[Sentence]) -> Tensor:
+        if any(sentence.targets for sentence in sentences):
+            self.load()
+        with free_cores.held_back() if self.device.type == "cpu" else nullcontext():
+            return self._encode(sentences)
+
+    def _encode(self, sentences: Sequence[Sentence]) -> Tensor:
         start, targets = perf_counter(), sum(len(sentence.targets) for sentence in sentences)
         vectors = torch.zeros(self.model.layers, targets, self.model.dimension)
         windows = self._aligner.windows(sentences) if targets else []

@@ -1,5 +1,7 @@
 """Linear layers in float32 or bf16, with the fastest kernel that torch has for the CPU."""
 
+from functools import cache
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
@@ -14,18 +16,34 @@ class FloatLinear(nn.Module):
         super().__init__()
         self.weight, self.bias = weight.data, None if bias is None else bias.data
         if weight.is_cpu and _onednn_is_faster(weight.dtype):
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, _USUAL_ROWS)
+            self.weight = _laid_out(self.weight)
 
     def forward(self, rows: Tensor) -> Tensor:
-        if not self.weight.is_mkldnn:
-            return linear(rows, self.weight, self.bias)
-        product = torch.ops.mkldnn._linear_pointwise
-        outputs: Tensor = product(rows, self.weight, self.bias, "none", [], "")
-        return outputs
+        return (_onednn_linear if self.weight.is_mkldnn else linear)(rows, self.weight, self.bias)
+
+
+def _laid_out(weight: Tensor) -> Tensor:
+    laid_out: Tensor = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_ROWS)
+    return laid_out
+
+
+def _onednn_linear(rows: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    outputs: Tensor = torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+    return outputs
 
 
 def _onednn_is_faster(dtype: torch.dtype) -> bool:
     """In float32 a `Linear` calls MKL, which has half the speed on AMD's CPUs with AVX-512."""
-    if dtype == torch.bfloat16:
-        return bool(torch.ops.mkldnn._is_mkldnn_bf16_supported())
-    return bool(torch.cpu.get_capabilities().get("avx512_f"))
+    suits_cpu = dtype == torch.bfloat16 or torch.cpu.get_capabilities().get("avx512_f")
+    return bool(suits_cpu) and _has_onednn_linear(dtype)
+
+
+@cache
+def _has_onednn_linear(dtype: torch.dtype) -> bool:
+    """Whether this torch and this CPU run it as expected. Its operators are private."""
+    weight = (torch.arange(64, device="cpu") % 3).view(4, 16).to(dtype)
+    bias = weight[:, 0].clone()
+    try:
+        return _onednn_linear(weight, _laid_out(weight), bias).equal(linear(weight, weight, bias))
+    except (AttributeError, RuntimeError, TypeError):
+        return False

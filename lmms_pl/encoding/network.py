@@ -2,6 +2,7 @@
 
 import inspect
 import os
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +17,7 @@ from lmms_pl.encoding.transformer_xl import TransformerXl
 from lmms_pl.encoding.unpadded import Unpadded, can_run_unpadded
 from lmms_pl.errors import ConfigError
 from lmms_pl.storage.cache import digest
+from lmms_pl.threads import free_cores
 
 _TRIAL_LENGTH = 12
 # Layers in int8 learn from their first input how large each dimension is.
@@ -105,7 +107,7 @@ class Network(nn.Module):
     def _states(self, ids: Tensor, mask: Tensor) -> list[Tensor]:
         options = {"attention_mask": mask, "use_cache": False}
         options = {name: value for name, value in options.items() if name in self.accepted}
-        with sdpa_kernel(_ATTENTION):
+        with sdpa_kernel(_ATTENTION), free_cores.in_use() if ids.is_cpu else nullcontext():
             output = self.transformer(ids, output_hidden_states=True, **options)
         # Some models pad further, to a whole number of attention blocks.
         states = [state[:, : ids.shape[1]] for state in output.hidden_states]

@@ -11,6 +11,7 @@ from torch.nn.functional import scaled_dot_product_attention
 from lmms_pl.encoding.floats import FloatLinear
 from lmms_pl.encoding.int8 import Int8Linear
 from lmms_pl.encoding.workers import side_by_side
+from lmms_pl.threads import free_cores, torch_threads
 
 # So many subwords' states stay in a processor's cache between the steps of a layer.
 _SUBWORDS_AT_ONCE = 640
@@ -79,10 +80,11 @@ class Unpadded(nn.Module):
             own = wanted[(start <= wanted) & (wanted < start + len(states))] - start
             return list(self._states(states, lengths[windows], own))
 
-        threads = torch.get_num_threads()
+        threads = free_cores.threads
         most = min(threads, len(ids), int(lengths.sum()) // _FEWEST_FOR_A_THREAD)
         workers = max(count for count in range(1, max(most, 1) + 1) if threads % count == 0)
-        parts = side_by_side(run, list(_slices(lengths, workers)), workers)
+        with free_cores.in_use() if workers == 1 else torch_threads(threads):
+            parts = side_by_side(run, list(_slices(lengths, workers)), workers)
         return [torch.cat(layer)[back] for layer in zip(*parts, strict=True)]
 
     def _states(self, states: Tensor, lengths: Tensor, wanted: Tensor) -> Iterator[Tensor]:

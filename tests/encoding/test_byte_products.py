@@ -1,7 +1,9 @@
 import pytest
 import torch
 
-from lmms_pl.encoding.byte_products import byte_product, largest_weight
+from lmms_pl import ConfigError
+from lmms_pl.encoding import devices
+from lmms_pl.encoding.byte_products import byte_product, has_byte_product, largest_weight
 
 pytestmark = pytest.mark.skipif(
     not torch.cpu.get_capabilities().get("avx2"), reason="int8 needs AVX2"
@@ -22,3 +24,15 @@ def test_each_kernel_is_exact_for_any_number_of_rows(vnni, inputs, outputs, monk
         rows = torch.randint(256, (count, inputs), dtype=torch.uint8)
         rows[0] = 255
         assert product(rows).equal(rows.float() @ weights.float().T * scales + bias)
+
+
+@pytest.mark.parametrize("changed", [lambda rows, *_: torch.zeros(4, 4), torch.ops.aten.abs])
+def test_a_torch_whose_private_operators_have_changed_runs_in_floats(changed, monkeypatch):
+    cpu, bert = torch.device("cpu"), "google-bert/bert-base-uncased"
+    assert has_byte_product()
+    monkeypatch.setattr(devices, "has_byte_product", has_byte_product.__wrapped__)
+    for name in ("qlinear_pointwise", "qconv_pointwise"):
+        monkeypatch.setattr(torch.ops.onednn, name, changed)
+    assert devices.choose_dtype("auto", cpu, bert).is_floating_point
+    with pytest.raises(ConfigError, match="int8 operators"):
+        devices.choose_dtype("int8", cpu, bert)

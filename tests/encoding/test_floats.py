@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from lmms_pl.encoding import floats
 from lmms_pl.encoding.floats import FloatLinear
 
 
@@ -15,3 +16,12 @@ def test_each_float32_kernel_agrees_with_torch_for_any_number_of_rows(avx512, mo
     for count in (1, 2, 33, 700):
         rows = torch.randn(count, 37)
         torch.testing.assert_close(layer(rows), usual(rows))
+
+
+@pytest.mark.parametrize("changed", [lambda *_: torch.zeros(4, 4), torch.ops.aten.abs])
+def test_a_torch_whose_private_operator_has_changed_multiplies_as_usual(changed, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_f": True})
+    monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", changed)
+    monkeypatch.setattr(floats, "_has_onednn_linear", floats._has_onednn_linear.__wrapped__)
+    usual, rows = torch.nn.Linear(37, 21).requires_grad_(False), torch.randn(5, 37)
+    assert FloatLinear(usual.weight, usual.bias)(rows).equal(usual(rows))

@@ -39,15 +39,17 @@ class Lexicon:
     def add(self, file: Traversable) -> None:
         """Read one wordnet: a header, and then rows of an offset, a kind and a value."""
         header, *rows = file.read_text(encoding="utf-8").splitlines()
-        name, _, address, licence = (cell.strip("# ") for cell in header.split("\t")[:4])
+        name, code, address, licence = (cell.strip("# ") for cell in header.split("\t")[:4])
         self.credits.append(f"{name} ({address}), licence: {licence}")
         lemmas, definitions = dict[tuple[str, str], None](), defaultdict[str, list[str]](list)
+        # The Spanish file has Albanian rows too, and the Arabic one calls its own language `arn`.
+        own_lemmas = ("lemma", f"{code}:lemma", f"{self.language.omw_code}:lemma")
         for row in rows:
             if row.count("\t") < 2 or row.startswith("#"):
                 continue
             offset, kind, *_, value = row.split("\t")
             offset = offset.replace("-s", "a").replace("-", "")
-            if kind.endswith("lemma"):
+            if kind in own_lemmas:
                 lemma = "_".join(_NOT_THE_WORD.sub("", normal_word(value)).split())
                 lemmas |= {} if lemma in _NO_WORD else {(offset, lemma): None}
             elif kind == f"{self.language.omw_code}:def":

@@ -54,7 +54,8 @@ class English(Language):
         return morphology.base_forms(word, pos, inventory)
 
     def lemmas(self, phrase: str, inventory: Inventory) -> list[str]:
-        return morphology.lemmas_of(phrase, inventory)
+        found = morphology.lemmas_of(phrase, inventory)
+        return found or morphology.lemmas_of(unaccented(phrase), inventory)
 
     def readings(
         self, tokens: Sequence[Token], place: int, inventory: Inventory, penalties: Penalties

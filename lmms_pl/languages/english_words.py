@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.keys import unaccented
 from lmms_pl.inventory.morphology import lemmas_of
 from lmms_pl.languages.language import Token
 
@@ -15,7 +16,7 @@ class Vocabulary:
     inventory: Inventory
 
     def has(self, word: str) -> bool:
-        return word.lower() in _function_words() or bool(lemmas_of(word, self.inventory))
+        return word.lower() in function_words() or bool(lemmas_of(word, self.inventory))
 
     def is_noun(self, word: str) -> bool:
         """Whether it is a noun as it stands, and so is not inflected."""
@@ -27,18 +28,19 @@ class Vocabulary:
 
     def knows(self, word: Token) -> bool:
         """As a word, and not only as a name: German's `mit` is no `MIT`."""
-        return self._is_listed(word.lemma) or any(map(self.is_common, (word.text, word.lemma)))
+        spellings = word.text, word.lemma, unaccented(word.text)
+        return self._is_listed(word.lemma) or any(map(self.is_common, spellings))
 
     def _is_listed(self, word: str) -> bool:
         """Whether it is a common word as it stands, which is quick to tell."""
         inventory = self.inventory
-        return word.lower() in _function_words() or any(
+        return word.lower() in function_words() or any(
             inventory.lemmas[sense].islower() for sense in inventory.candidates(word)
         )
 
 
 @cache
-def _function_words() -> set[str]:
+def function_words() -> set[str]:
     from spacy.lang.en.stop_words import STOP_WORDS  # slow to import
 
     return STOP_WORDS | {"shall", "ought", "unto", "thee", "thy", "theirs", "oneself", "amid"}

@@ -36,6 +36,10 @@ class GeneralLanguage(Language):
     def version(self) -> str:
         return f"{self._nlp.meta['name']} {self._nlp.meta['version']}"
 
+    @property
+    def credits(self) -> list[str]:
+        return [spacy_analysis.credit_for(self._pipeline)] if self._pipeline else []
+
     def analyse(self, texts: Iterable[str], inventory: Inventory) -> Iterator[Parsed]:
         found = spacy_analysis.analyse(texts, self._nlp, partial(self._cleaned, inventory))
         return (Parsed(number, self._with_lemmas(tokens)) for number, tokens in found)

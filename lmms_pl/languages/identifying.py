@@ -3,15 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from math import inf
 
 from lmms_pl.inventory.keys import UNSPACED
-from lmms_pl.inventory.language_codes import KNOWN
+from lmms_pl.inventory.language_codes import ENGLISH, KNOWN
+from lmms_pl.languages.english_words import function_words
 from lmms_pl.languages.language import Token
 
 # A passage is foreign if so many of its words are unknown, and another language is so much
-# likelier, in nats. `benchmarks.foreign` measures what these let through.
+# likelier, in nats. The identifier goes by runs of letters, and so a few borrowed words sway it:
+# each known word raises the margin. `benchmarks.foreign` measures what these let through.
 _UNKNOWN_SHARE = 0.1
-_MARGIN = 12.0
+_MARGIN, _FOR_A_KNOWN_WORD, _FOR_ENGLISH_GRAMMAR = 12.0, 3.0, 10.0
 _LEAST_WORDS = 2
 _QUOTES = ('"', "«", "»", "„")
 _SEVERAL_UNSPACED = re.compile(f"[{UNSPACED}]{{4}}")
@@ -40,8 +43,9 @@ def advice(other: str, language: str) -> str:
 
 def _other(tokens: Sequence[Token], language: str, knows: Callable[[Token], bool]) -> str | None:
     words = [token for token in tokens if token.text.isalpha() or _has_vowel_marks(token.text)]
+    strange = [word for word in words if not knows(word)]
     # An unknown name says nothing of the language around it.
-    unknown = sum(not word.text[0].isupper() and not knows(word) for word in words)
+    unknown = sum(not word.text[0].isupper() for word in strange)
     enough = len(words) >= _LEAST_WORDS or any(_SEVERAL_UNSPACED.match(w.text) for w in words)
     if not enough or unknown < _UNKNOWN_SHARE * len(words):
         return None
@@ -50,8 +54,12 @@ def _other(tokens: Sequence[Token], language: str, knows: Callable[[Token], bool
     text = re.sub(f"(?<=[{UNSPACED}]) ", "", " ".join(token.text for token in tokens))
     likelihoods: dict[str, float] = dict(py3langid.rank(text))
     best = max(likelihoods, key=likelihoods.__getitem__)
-    own = max(likelihoods.get(code, -float("inf")) for code in _with_kin(language))
-    if likelihoods[best] - own <= _MARGIN:
+    # The identifier lacks a few languages, and would take all their text for some other.
+    own = max(map(likelihoods.__getitem__, _with_kin(language) & likelihoods.keys()), default=inf)
+    margin = _MARGIN + _FOR_A_KNOWN_WORD * (len(words) - len(strange))
+    if language == ENGLISH:  # whose function words, unlike those of Spanish, no close kin shares
+        margin += _FOR_ENGLISH_GRAMMAR * sum(w.text.lower() in function_words() for w in words)
+    if likelihoods[best] - own <= margin:
         return None
     return best if best in KNOWN else min(_with_kin(best) & KNOWN.keys(), default=best)
 

@@ -59,6 +59,11 @@ class Language(Protocol):
     def version(self) -> str:
         """The version of the language's analyser, for cache keys. This loads the analyser."""
 
+    @property
+    def credits(self) -> list[str]:
+        """The name and licence of an analyser that the user may not know is in use."""
+        return []
+
     def analyse(self, texts: Iterable[str], inventory: Inventory) -> Iterator[Parsed]:
         """The sentences of raw texts, with their lemmas, parts of speech and dependencies."""
 

@@ -1,8 +1,11 @@
 """Sentences, lemmas, parts of speech and dependencies, from spaCy."""
 
+import logging
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +15,16 @@ from lmms_pl.inventory.keys import normal_word
 from lmms_pl.languages.batches import batches
 from lmms_pl.languages.language import Parsed, Token
 from lmms_pl.languages.passage import Passage
-from lmms_pl.threads import one_at_a_time
+from lmms_pl.threads import one_at_a_time, torch_threads
 
 if TYPE_CHECKING:
     import spacy
     from spacy.tokens import Doc
 
+log = logging.getLogger(__name__)
+
+_NON_COMMERCIAL = re.compile(r"\bNC\b|(?i:non-?commercial)")
+_LEMMAS_REMEMBERED = 20_000
 _BATCH_CHARACTERS = 4_000  # more is no faster, and other threads wait meanwhile
 
 
@@ -42,12 +49,26 @@ def load(name: str, whole_words: tuple[str, ...] = ()) -> "spacy.language.Langua
     return nlp
 
 
+@cache
 def installed_pipeline(language: str) -> str | None:
-    """The name of the smallest of spaCy's pipelines for a language that is installed."""
+    """Return the smallest of a language's installed pipelines that anyone may use, if any."""
     import spacy  # slow to import
 
     names = (f"{language}_core_{text}_{n}" for n in ("sm", "md", "lg") for text in ("news", "web"))
-    return next(filter(spacy.util.is_package, names), None)
+    for name in filter(spacy.util.is_package, names):
+        if not _NON_COMMERCIAL.search(credit := credit_for(name)):
+            log.info("Text is analysed by %s", credit)
+            return name
+        log.info("Not using %s, which forbids commercial use.", credit)
+    return None
+
+
+def credit_for(pipeline: str) -> str:
+    """Return an installed pipeline's name and licence."""
+    import spacy  # slow to import
+
+    meta = spacy.util.get_model_meta(spacy.util.get_package_path(pipeline))
+    return f"spaCy's {pipeline}, licence: {meta.get('license') or 'none stated'}"
 
 
 @one_at_a_time()
@@ -70,7 +91,7 @@ def analyse(
     """The sentences of some texts."""
     cleaned = ((passage, n, text) for n, text in enumerate(texts) for passage in clean(text))
     for batch in batches(cleaned, lambda item: len(item[0].text), _BATCH_CHARACTERS):
-        with one_at_a_time(), nlp.memory_zone():  # or else its vocabulary grows with the input
+        with _in_bounded_memory(nlp):
             docs = _docs([passage.text for passage, _, _ in batch], nlp)
             found = [
                 Parsed(document, [_noting_case(token, text) for token in tokens])
@@ -78,6 +99,16 @@ def analyse(
                 for tokens in sentences_of(doc, passage.starts, passage.ends)
             ]
         yield from found
+
+
+@contextmanager
+def _in_bounded_memory(nlp: "spacy.language.Language") -> Iterator[None]:
+    """Keep a pipeline's vocabulary and its lemmatizer's cache from growing with the input."""
+    with one_at_a_time(), torch_threads(1), nlp.memory_zone():
+        yield
+        for _, component in nlp.pipeline:
+            if len(lemmas := getattr(component, "cache", {})) > _LEMMAS_REMEMBERED:
+                lemmas.clear()
 
 
 def _docs(texts: list[str], nlp: "spacy.language.Language") -> list["Doc"]:
@@ -99,7 +130,7 @@ def analyse_tokens(
         firsts: list[bool | int | None] = [place == 0 for place in range(len(tokens))]
         return Doc(nlp.vocab, [token.text.strip() or "_" for token in tokens], sent_starts=firsts)
 
-    with one_at_a_time(), nlp.memory_zone():
+    with _in_bounded_memory(nlp):
         return [
             [
                 own._replace(

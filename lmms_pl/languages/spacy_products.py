@@ -1,4 +1,4 @@
-"""spaCy's matrix products in torch, which uses every core where spaCy's own library uses one."""
+"""spaCy's matrix products in torch, which takes a quarter off its time."""
 
 from typing import Any
 

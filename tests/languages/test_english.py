@@ -1,8 +1,10 @@
 """Text as it is really written. These need WordNet's words, but no model."""
 
+from functools import cache
+
 import pytest
 
-from lmms_pl.inventory.wordnet import WordNet
+from lmms_pl.inventory.wordnet import WordNet, bundled_wordnet
 from lmms_pl.languages.english import English
 from lmms_pl.storage.cache import Cache
 from lmms_pl.tagging.finding import Finder
@@ -53,3 +55,28 @@ def test_the_words_that_may_get_a_sense(finder, text, expected):
     spans = [item.partition("=") for item in expected.split("|") if item]
     assert list(found) == [span for span, _, _ in spans]
     assert [lemma for span, _, lemma in spans if lemma and lemma not in found[span]] == []
+
+
+@cache
+def wordnet():
+    return bundled_wordnet()
+
+
+@pytest.mark.parametrize(
+    ("text", "is_foreign"),
+    [
+        ("His fiancée owns a café.", False),
+        ("She ordered spaghetti alla carbonara.", False),
+        ("Heat the chili con carne, or use fresh chili con carne.", False),
+        (
+            "The swabs yielded Candida albicans, Klebsiella aerogenes and Serratia marcescens.",
+            False,
+        ),
+        ("El banco está cerrado.", True),
+        ("Das ist nicht gut.", True),
+    ],
+)
+def test_a_sentence_is_foreign_only_on_strong_evidence(text, is_foreign):
+    inventory = wordnet()
+    (sentence,) = English().analyse([text], inventory)
+    assert bool(English().foreign(sentence.tokens, inventory)) == is_foreign

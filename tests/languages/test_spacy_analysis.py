@@ -1,5 +1,7 @@
 """What is done to make spaCy faster changes none of its answers."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 import spacy
@@ -7,6 +9,7 @@ import torch
 from thinc.api import NumpyOps
 
 from lmms_pl.languages import spacy_analysis
+from lmms_pl.languages.cleaning import passages
 from lmms_pl.languages.english import PIPELINE
 from lmms_pl.languages.passage import Passage
 
@@ -44,3 +47,12 @@ def test_products_are_in_float32_even_under_autocast(trans1, trans2):
         found = ops.gemm(x, y, trans1=trans1, trans2=trans2)
     expected = NumpyOps().gemm(x, y, trans1=trans1, trans2=trans2)
     np.testing.assert_allclose(found, expected, rtol=1e-5)
+
+
+@pytest.mark.english
+def test_the_lemmatizers_cache_stays_bounded(monkeypatch):
+    monkeypatch.setattr(spacy_analysis, "_LEMMAS_REMEMBERED", 50)
+    nlp, words = spacy_analysis.load("en_core_web_sm"), map("".join, permutations("abdeo"))
+    for word in words:
+        list(spacy_analysis.analyse([f"The {word}s ran."], nlp, lambda text: passages(text, bool)))
+    assert len(nlp.get_pipe("lemmatizer").cache) <= 50

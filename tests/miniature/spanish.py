@@ -17,7 +17,7 @@ WORDNET = [
     ("sprint", "lemma", "correr"),
 ]
 WIKTIONARY = [("mouse", "spa:lemma", "ratón"), ("pointer", "spa:lemma", "ratón")]
-WIKTIONARY += [("lender", "spa:lemma", "banco")]
+WIKTIONARY += [("lender", "spa:lemma", "banco"), ("pet", "als:lemma", "baba")]
 
 DICTIONARY = """lemma\tupos\tsense_id\tdefinition
 banco\tNOUN\tb-0\tAsiento largo &amp; duro.

@@ -37,7 +37,7 @@ MULTILINGUAL := lmms_pl/tables/multilingual
 bundle-multilingual: data
 	$(BIN)/lmms-pl task=embed model=xlm-roberta-base method.glosses=shared level=synset \
 		task.compact=true logger=none output=$(MULTILINGUAL) $(OPTIONS)
-	rm -r $(MULTILINGUAL)/inventory $(MULTILINGUAL)/README.md
+	rm -r $(MULTILINGUAL)/inventory $(MULTILINGUAL)/README.md $(MULTILINGUAL)/NOTICE.txt
 	$(BIN)/python -c 'import pathlib; from lmms_pl.storage.checksums import write_checksums; \
 		write_checksums(pathlib.Path("$(MULTILINGUAL)"))'
 

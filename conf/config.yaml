@@ -61,8 +61,8 @@ pipeline:
 
 hydra:
   callbacks:
-    sweep:
-      _target_: lmms_pl.cli.jobs.NoteSweep
+    before_jobs:
+      _target_: lmms_pl.cli.jobs.BeforeJobs
   job:
     name: lmms-pl
   run:

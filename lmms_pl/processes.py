@@ -10,6 +10,7 @@ from multiprocessing import get_context, parent_process
 from typing import Any, TypeVar
 
 from lmms_pl.errors import LmmsError
+from lmms_pl.storage.scratch import remove_scratch_folders
 
 _Value = TypeVar("_Value")
 
@@ -43,6 +44,7 @@ def end_with_parent() -> None:
 
         def watch() -> None:
             parent.join()
+            remove_scratch_folders()
             os._exit(1)
 
         threading.Thread(target=watch, daemon=True).start()

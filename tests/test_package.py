@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 # Each may import those before it.
-ORDER = """errors garbage threads processes meter storage inventory corpora languages documents
+ORDER = """errors garbage threads meter storage processes inventory corpora languages documents
     encoding senses metrics tables lightning building tagging writing serving reporting tasks
     cli""".split()  # noqa: SIM905
 NARROWER = {"senses": ["errors", "garbage", "threads", "storage", "inventory"], "metrics": []}
@@ -24,7 +24,7 @@ def source_of(name):
 
 
 def test_every_package_has_its_place():
-    assert {path.stem for path in (ROOT / "lmms_pl").glob("[!_]*")} - {"py"} == set(ORDER)
+    assert {path.stem for path in (ROOT / "lmms_pl").glob("[!_]*")} - {"py", "usage"} == set(ORDER)
 
 
 @pytest.mark.parametrize("package", ORDER)

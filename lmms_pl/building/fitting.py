@@ -1,6 +1,5 @@
 """From features to a scorer: a method's fit, with its slow parts cached."""
 
-import inspect
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,8 +18,8 @@ from lmms_pl.senses.calibration import Calibration, fit_fitness, fit_temperature
 from lmms_pl.senses.method import Features, Learner, Method, Needs
 from lmms_pl.senses.scorer import Scorer
 from lmms_pl.senses.table import SenseTable, as_table
-from lmms_pl.storage.cache import digest_files
 from lmms_pl.storage.files import read_json, write_json
+from lmms_pl.storage.source_code import code_digest
 from lmms_pl.storage.tensors import write_tensors
 
 
@@ -133,10 +132,9 @@ class Fitting:
 
     def _key(self, step: object, material: Material) -> dict[str, object]:
         """The cache key of a step. It covers the step's source, so an edited method fits again."""
-        code = digest_files(filter(Path.is_file, [Path(inspect.getfile(type(step)))]))
         own: dict[str, object] = {
             "step": repr(step),
-            "code": code,
+            "code": code_digest(type(step), Fitting),
             "weights": self.weights.tolist(),
         }
         own["shared glosses"] = self.glosses.shared

@@ -40,6 +40,7 @@ from lmms_pl.senses.scorer import Scorer
 from lmms_pl.senses.stored import StoredTable
 from lmms_pl.senses.table import LEVELS, SenseTable, as_table
 from lmms_pl.storage.cache import Cache
+from lmms_pl.storage.source_code import code_digest
 from lmms_pl.tables.addresses import shown
 from lmms_pl.tables.opened import OpenedTable, reference_to
 from lmms_pl.tables.opening import check_suits, in_language
@@ -219,6 +220,7 @@ class Pipeline:
         english = replace(self, language=None, source=WordNet(), level="synset")
         key = english.encoder.cache_key | english._material(Request()).cache_key
         key |= {"method": repr(self.method), "weights": english.layer_weights("wsd").tolist()}
+        key["code"] = code_digest(type(self.method), Pipeline)
 
         def build(folder: Path) -> None:
             english.whole_table().save(folder / "table", examples=english.examples())

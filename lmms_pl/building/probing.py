@@ -16,6 +16,7 @@ from lmms_pl.meter import Meter
 from lmms_pl.senses.profiles import TEMPERATURES, last_four, softmax_profile
 from lmms_pl.storage.cache import KEY_FILE, Cache
 from lmms_pl.storage.files import read_json, write_json
+from lmms_pl.storage.source_code import code_digest
 
 _SCORES = "scores.json"
 
@@ -53,6 +54,7 @@ class Prober:
 
         key = store.encoder.cache_key | {
             "probe": kind,
+            "code": code_digest(Prober),
             "weights": None if weights is None else weights.tolist(),
             "validation": self.label,
             "inventory": self.inventory.fingerprint,

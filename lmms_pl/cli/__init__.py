@@ -6,8 +6,9 @@ import logging
 import os
 import re
 import sys
-from contextlib import closing
-from tempfile import TemporaryDirectory
+from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import gettempdir
 
 import hydra
 from hydra.errors import HydraException
@@ -18,6 +19,7 @@ from lmms_pl.cli.usage import help_page
 from lmms_pl.errors import ConfigError, LmmsError
 from lmms_pl.processes import cause_of
 from lmms_pl.storage.folders import config_folder
+from lmms_pl.storage.scratch import scratch_folder
 
 log = logging.getLogger(__name__)
 
@@ -34,13 +36,13 @@ def main() -> None:
         if succeeded := bool({"-h", "--help"} & {*sys.argv}):
             print(help_page(sys.argv[1:]))
         else:
-            succeeded = _as_a_rank() if _launched_as_ranks() else _launch()
+            succeeded = _run(list(map(_with_one_choice, sys.argv[1:])))
         sys.stdout.flush()
     except BrokenPipeError:  # as after `| head`. Python would complain again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(_PIPE_CLOSED)
     except KeyboardInterrupt:
-        log.error("Interrupted. The same command will go on from what has been encoded.")
+        log.error("Interrupted.")
         sys.exit(_INTERRUPTED)
     except (LmmsError, OSError) as error:
         log.error("Error: %s", error)
@@ -49,15 +51,18 @@ def main() -> None:
         sys.exit(1)
 
 
-def _launch() -> bool:
+def _launch(arguments: list[str], leads_ranks: bool = False) -> bool:
     # To Hydra, a group that is mounted in a second place is `group@place`.
-    sys.argv[1:] = [re.sub(r"^validation\.corpus=(?=\w)", r"corpus@\g<0>", a) for a in sys.argv[1:]]
+    sys.argv[1:] = [re.sub(r"^validation\.corpus=(?=\w)", r"corpus@\g<0>", a) for a in arguments]
     launch = hydra.main(config_path=str(config_folder()), config_name="config", version_base="1.3")
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that its errors come here, and are not printed
-    with closing(jobs.start_afresh()) as state, TemporaryDirectory() as scratch:
+    with closing(jobs.start_afresh(leads_ranks)) as state, ExitStack() as stack:
         if _is_a_filter(sys.argv[1:]):
             state.keeps_folder = False
-            sys.argv.insert(1, f"hydra.run.dir='{scratch}'")
+            # By the environment, since Hydra's grammar cannot spell every folder's name.
+            scratch = stack.enter_context(scratch_folder(Path(gettempdir(), "lmms-pl")))
+            os.environ["LMMS_PL_RUN_FOLDER"] = str(scratch)
+            sys.argv.insert(1, "hydra.run.dir=${oc.env:LMMS_PL_RUN_FOLDER}")
         sys.argv[1:] = _flags_first(sys.argv[1:])
         try:
             launch(jobs.job)()
@@ -90,17 +95,30 @@ def _flags_first(arguments: list[str]) -> list[str]:
     return flags + rest
 
 
-def _launched_as_ranks() -> bool:
-    """Whether torchrun or srun has started this command several times, once for each device."""
-    torchrun = "TORCHELASTIC_RUN_ID" in os.environ
-    return torchrun or int(os.environ.get("SLURM_STEP_NUM_TASKS", 1)) > 1
-
-
-def _as_a_rank() -> bool:
+def _run(arguments: list[str]) -> bool:
+    try:
+        return _launch(arguments)
+    except jobs.SharedAmongRanks as shared:
+        command = shared.command
     from lmms_pl.lightning import ranks  # slow to import
 
     if ranks.environment().global_rank():
-        ranks.follow()
+        ranks.follow(command)
         return True
-    with ranks.leading():
-        return _launch()
+    with ranks.leading(command):
+        return _launch(arguments, leads_ranks=True)
+
+
+def _with_one_choice(argument: str) -> str:
+    """Refuse `corpus=[a,b]`, since Hydra would merge the two into one and so lose the first."""
+    found = re.fullmatch(r"(\+*(?:validation\.)?(\w+)(?:@[\w.]+)?)=\s*\[(.*)\]\s*", argument)
+    if not found or found[2] == "callbacks" or not (config_folder() / found[2]).is_dir():
+        return argument
+    option, group, listed = found.groups()
+    if re.fullmatch(r"\s*[\w-]+\s*", listed):
+        return f"{option}={listed.strip()}"
+    advice = " To learn from SemCor as well, add corpus.with_semcor=true." * (option == "corpus")
+    raise ConfigError(
+        f"{argument}: {group} takes one choice, not a list. To run each in turn, leave out the "
+        f"brackets and add --multirun.{advice}"
+    )

@@ -16,7 +16,7 @@ from typing import Any
 from hydra.core.hydra_config import HydraConfig
 from hydra.experimental.callback import Callback
 from hydra.types import RunMode
-from omegaconf import DictConfig, ListConfig
+from omegaconf import DictConfig, ListConfig, OmegaConf
 
 from lmms_pl.cli import inputs
 from lmms_pl.cli.options import build, resolved
@@ -26,6 +26,7 @@ from lmms_pl.reporting import console, folder
 from lmms_pl.reporting.loggers import Logger
 from lmms_pl.reporting.result import Result
 from lmms_pl.reporting.runs import Run
+from lmms_pl.storage.cache import digest
 from lmms_pl.storage.files import write_text
 from lmms_pl.tables.addresses import shown
 
@@ -39,6 +40,7 @@ class State:
     worker: Worker = field(default_factory=Worker)
     outputs: set[Path] = field(default_factory=set)
     sweep: Path | None = None
+    leads_ranks: bool = False
     keeps_folder: bool = True  # or else the run folder is a temporary one
     failed: bool = False
     pipe_closed: bool = False
@@ -50,14 +52,38 @@ class State:
 _state = State()
 
 
-def start_afresh() -> State:
+def start_afresh(leads_ranks: bool) -> State:
     global _state
-    _state = State()
+    _state = State(leads_ranks=leads_ranks)
     return _state
 
 
-class NoteSweep(Callback):
+class SharedAmongRanks(BaseException):
+    """This process is one rank of several that share a command. Hydra swallows an `Exception`."""
+
+    def __init__(self, command: str) -> None:
+        self.command = command  # a digest, which is the same on every rank
+
+
+class BeforeJobs(Callback):
+    """Sees the options before Hydra has made any folder."""
+
+    def on_run_start(self, config: DictConfig, **_: Any) -> None:
+        """`srun` also starts independent tasks. They are ranks only if the options ask for some."""
+        tasks = os.environ.get("SLURM_STEP_NUM_TASKS", "1")
+        sizes = config.trainer.devices, config.trainer.num_nodes
+        is_rank = "TORCHELASTIC_RUN_ID" in os.environ or (tasks != "1" and sizes != (1, 1))
+        if is_rank and not _state.leads_ranks:
+            files = [
+                OmegaConf.select(config, option, throw_on_resolution_failure=False)
+                for option in ("input", "output")
+            ]
+            raise SharedAmongRanks(digest([list(config.hydra.overrides.task), str(files)]))
+        if tasks != "1" and not is_rank:
+            os.environ["RANK"] = "0"  # or Lightning's loggers would take SLURM's, and stay silent
+
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
+        self.on_run_start(config)
         _state.sweep = Path(config.hydra.sweep.dir).absolute()
 
 

@@ -22,6 +22,7 @@ from lmms_pl.inventory.relations import Relations
 from lmms_pl.inventory.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.files import read_json, write_json
+from lmms_pl.storage.source_code import code_digest
 
 log = logging.getLogger(__name__)
 
@@ -128,6 +129,7 @@ class Scanner:
 
         key = {
             "examples": relations.fingerprint,
+            "code": code_digest(Scanner),
             "lemmas": lemmas,
             "inventory": self.inventory.fingerprint,
             "chunk_words": self.chunk_words,
@@ -140,6 +142,7 @@ class Scanner:
         return {
             "corpus": corpus.name,
             "content": corpus.fingerprint,
+            "code": code_digest(type(corpus), Scanner),
             "lemmas": corpus.lemmas,
             "use": use,
             "inventory": self.inventory.fingerprint,

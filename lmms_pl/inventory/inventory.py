@@ -11,7 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from safetensors.numpy import load, save
 
 from lmms_pl.garbage import collector_paused
-from lmms_pl.inventory.keys import PARTS_OF_SPEECH, normal_lemma, normal_synset
+from lmms_pl.inventory.keys import (
+    PARTS_OF_SPEECH,
+    normal_lemma,
+    normal_synset,
+    normal_word,
+    unaccented,
+)
 from lmms_pl.storage.files import read_xz, write_xz
 from lmms_pl.threads import cached_property
 
@@ -128,6 +134,11 @@ class Inventory:
         senses = self._senses_of_lemma.get(normal_lemma(lemma), ())
         parts, wanted = self._pos_of_sense, (pos, None)
         return [sense for sense in senses if not pos or parts[sense] in wanted]
+
+    def senses_of_typed(self, lemma: str) -> list[int]:
+        """Return the senses of a lemma as a user typed it. WordNet spells `café` as `cafe`."""
+        senses = self.candidates(normal_word(lemma))
+        return senses or (self.candidates(unaccented(lemma)) if self.language == "en" else [])
 
     @cached_property
     def _pos_of_sense(self) -> list[str | None]:

@@ -17,9 +17,13 @@ from lmms_pl.inventory.relations import as_links
 from lmms_pl.storage.cache import digest
 from lmms_pl.storage.files import existing_file
 from lmms_pl.storage.records import Record, records
+from lmms_pl.storage.saved_rows import FORMAT, STAMP, added_fields, stamp_of
 from lmms_pl.storage.text import text_lines
 
 MOST_TERMS = 50_000
+
+_COLUMNS = ("sense", "term", "lemmas", "definition", "parent", "pos", "examples", "example")
+_NUMBERED = re.compile(r".+\.\d+|\d{8}-?[nvasr]")  # such as bank.n.01, pesca.2 or an offset
 
 
 class Term(NamedTuple):
@@ -39,6 +43,30 @@ class Term(NamedTuple):
         optional = {"parent": parents, "pos": pos, "examples": self.examples}
         required = {"sense": label, "lemmas": words, "definition": definition}
         return required | {name: value for name, value in optional.items() if value}
+
+    def saved_row(self, inventory: Inventory) -> dict[str, object]:
+        return self.fields() | added_fields(self.row, _COLUMNS) | stamp_for(inventory)
+
+
+def stamp_for(inventory: Inventory) -> dict[str, object]:
+    """Return the field that ends each saved term and correction."""
+    stamp = {"format": FORMAT, "inventory": inventory.name, "fingerprint": inventory.fingerprint}
+    return {STAMP: stamp}
+
+
+def check_stamp(row: Record, senses: Iterable[str], inventory: Inventory) -> None:
+    """Refuse a row that names a sense by its number in another inventory, where it may differ."""
+    stamp = stamp_of(row)
+    saved_for = str(stamp.get("inventory", inventory.name))
+    # WordNet's synsets have the same names in every language.
+    same_name = saved_for.partition(" in ")[0] == inventory.name.partition(" in ")[0]
+    if same_name or stamp.get("fingerprint") == inventory.fingerprint:
+        return
+    for name in filter(_NUMBERED.fullmatch, senses):
+        raise row.error(
+            f"it was saved for {saved_for}, and {name} may be another sense in {inventory.name}. "
+            f"If it is the same, delete the row's field {STAMP}"
+        )
 
 
 def read_terms(files: Iterable[Path], inventory: Inventory) -> list[Term]:
@@ -98,6 +126,7 @@ def with_terms(inventory: Inventory, terms: Sequence[Term]) -> Inventory:
 
 def term_in(row: Record, inventory: Inventory) -> Term:
     """A glossary's row, where `term` may stand for `lemmas`, and the first of those for `sense`."""
+    check_stamp(row, row.words("parent"), inventory)
     if not {"lemmas", "term"} & set(row.fields):
         raise row.error(f"there is no 'term' or 'lemmas', only {', '.join(row.fields)[:200]}")
     row.word("definition")

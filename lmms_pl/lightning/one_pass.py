@@ -22,6 +22,8 @@ from lmms_pl.lightning.accumulator import SenseAccumulator
 from lmms_pl.lightning.datamodule import SenseDataModule
 from lmms_pl.processes import end_with_parent
 
+log = logging.getLogger(__name__)
+
 
 @dataclass
 class Pass:
@@ -55,6 +57,7 @@ class Pass:
                     trainer.validate(self.module, datamodule=self.data, verbose=False)
             except SystemExit:  # Lightning's answer to Ctrl-C, after which it ignores any other
                 signal.signal(signal.SIGINT, signal.default_int_handler)
+                log.warning("The same command will go on from what has been encoded.")
                 raise KeyboardInterrupt from None
 
 

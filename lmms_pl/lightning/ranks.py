@@ -41,9 +41,10 @@ def is_leading() -> bool:
 
 
 @contextmanager
-def leading() -> Iterator[None]:
+def leading(command: str) -> Iterator[None]:
     """On rank 0, around all its jobs. At the end it lets the other ranks go."""
     store = _store(hosted_here=os.environ.get("TORCHELASTIC_USE_AGENT_STORE") != "True")
+    store.set("command", command)
     os.environ[_LEADING] = "1"
     try:
         yield
@@ -63,10 +64,17 @@ def share(work: Pass, backend: str) -> None:
     _take_part(store, number, backend, work)
 
 
-def follow() -> None:
+def follow(command: str) -> None:
     """On any other rank: take part in each of rank 0's passes, until it has no more."""
     store, number = _store(), 0
     try:
+        if store.get("command").decode() != command:
+            store.set(f"left/{environment().global_rank()}", "")
+            raise ConfigError(
+                "This task has other options than the first, but trainer.devices or "
+                "trainer.num_nodes makes them ranks of one job. Give all the same command, or "
+                "leave those two out, so that each task runs by itself."
+            )
         while True:
             number = max(number + 1, store.add("passes", 0))
             store.wait([f"{number}/backend"], _WAITING)

@@ -21,6 +21,16 @@ _MOST_ROWS = 10_000  # that W&B takes in a table
 DEPTH = "layer/depth"
 SPEED = "encode/tokens_per_second"
 
+# W&B would otherwise record the command line and the console, which may quote the user's text; the
+# git repository around the run, with its remote and its changes; and the machine and its packages.
+_NOTHING_OF_THE_MACHINE: dict[str, Any] = {
+    "console": "off",
+    "host": "",
+    **dict.fromkeys(("disable_git", "disable_code", "disable_job_creation"), True),
+    **dict.fromkeys(("x_disable_meta", "x_disable_stats", "x_disable_machine_info"), True),
+    **dict.fromkeys(("save_code", "x_save_requirements"), False),
+}
+
 
 class Logger:
     """The base of the loggers, and `logger=none`: it logs nothing."""
@@ -140,6 +150,7 @@ class Wandb(Logger):
             dir=self.run.folder,
             mode=mode,
             reinit="create_new",
+            settings=wandb.Settings(**_NOTHING_OF_THE_MACHINE),
         )
 
 
@@ -147,7 +158,6 @@ def wandb_mode(offline: bool) -> str:
     """The mode for W&B: `online` only for a user who is logged in. It never prompts."""
     import wandb
 
-    # Its metadata would have the command line, and so any text that was typed there.
-    wandb.setup(wandb.Settings(silent=True, console="off", x_disable_meta=True))
+    wandb.setup(wandb.Settings(silent=True))
     mode = "offline" if offline else os.environ.get("WANDB_MODE", "online")
     return "offline" if mode == "online" and not wandb.login(prompt=False, verify=False) else mode

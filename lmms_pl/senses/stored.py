@@ -4,6 +4,7 @@ Every later release must open what this one writes: change the format only with 
 """
 
 import json
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -19,7 +20,7 @@ from lmms_pl.garbage import collector_paused
 from lmms_pl.inventory.inventory import FILES as INVENTORY_FILES
 from lmms_pl.inventory.inventory import Inventory
 from lmms_pl.inventory.language_codes import ENGLISH
-from lmms_pl.senses.card import card
+from lmms_pl.senses.card import card, notice
 from lmms_pl.senses.packed import ENTRIES, PackedVectors, Tier
 from lmms_pl.senses.table import LEVELS, Affine, SenseTable
 from lmms_pl.storage.cache import digest
@@ -29,7 +30,8 @@ from lmms_pl.storage.tensors import write_tensors
 
 FULL, COMPACT = 1, 2  # the formats
 
-MANIFEST, CARD, EXAMPLES = "table.json", "README.md", "inventory/examples.json.xz"
+MANIFEST, EXAMPLES = "table.json", "inventory/examples.json.xz"
+CARD, NOTICE = "README.md", "NOTICE.txt"
 
 # The files that a table of each format must have.
 FILES = {
@@ -37,7 +39,14 @@ FILES = {
     COMPACT: (MANIFEST, "table.safetensors", *(f"inventory/{name}.xz" for name in INVENTORY_FILES)),
 }
 # All that a table's folder may hold.
-CONTENTS = (*dict.fromkeys(FILES[FULL] + FILES[COMPACT]), "inventory", EXAMPLES, CHECKSUMS, CARD)
+CONTENTS = (
+    *dict.fromkeys(FILES[FULL] + FILES[COMPACT]),
+    "inventory",
+    EXAMPLES,
+    CHECKSUMS,
+    CARD,
+    NOTICE,
+)
 # What `SenseTagger.save` puts beside those. They are there to be edited, and so have no checksums.
 TERMS, CORRECTIONS = LESSONS = "terms.jsonl", "corrections.jsonl"
 
@@ -95,15 +104,19 @@ class StoredTable:
                 zip(_TIERS, (t.span for t in table.vectors.tiers), strict=True)
             )
         readme = card(manifest, len(table.ids), table.inventory.language)
+        licences = notice(manifest, table.inventory.credits)
         with staged(folder, private) as draft:
             (draft / "inventory").mkdir(parents=True)
             table.inventory.save(draft / "inventory", compressed=packed)
             if examples:
                 write_xz(draft / EXAMPLES, json.dumps(examples, separators=(",", ":")).encode())
             write_tensors(draft / "table.safetensors", _tensors(table))
-            write_json(draft / MANIFEST, manifest | {"card": digest(readme)})
+            write_json(
+                draft / MANIFEST, manifest | {"card": digest(readme), "notice": digest(licences)}
+            )
             write_checksums(draft)
-            write_text(draft / CARD, readme)  # after the checksums, since it is there to be edited
+            write_text(draft / CARD, readme)  # after the checksums, since these may be edited
+            write_text(draft / NOTICE, licences)
 
     @classmethod
     def open(cls, folder: Path, inventory_from: Path | None = None) -> Self:
@@ -122,6 +135,16 @@ class StoredTable:
             return cls(_table(folder, manifest, model, inventory), model, manifest["made_with"])
         except _DAMAGE as error:
             raise _damaged(folder, error) from error
+
+
+def copy_table(source: Path, folder: Path, credits: Sequence[str]) -> None:
+    """Copy a stored table's files. One that has no notice gets one, with these credits."""
+    for name in CONTENTS:
+        if (source / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source / name, folder / name)
+    if not (folder / NOTICE).exists():
+        write_text(folder / NOTICE, notice(_manifest(source), credits))
 
 
 def describe(folder: Path) -> tuple[ModelReference, str]:
@@ -165,13 +188,15 @@ def files_of(folder: Path) -> tuple[str, ...]:
 
 
 def check_card_unedited(folder: Path) -> None:
-    """Refuse to replace a table whose README holds somebody's own words."""
-    if (readme := folder / CARD).exists():
-        text = readme.read_text(encoding="utf-8", errors="replace")
-        if digest(text) != _manifest(folder).get("card"):
-            raise ConfigError(
-                f"output={folder} has a {CARD} that you have edited. Move it, or name a new folder."
-            )
+    """Refuse to replace a table whose README or notice holds somebody's own words."""
+    for name, field in ((CARD, "card"), (NOTICE, "notice")):
+        if (folder / name).exists():
+            text = (folder / name).read_text(encoding="utf-8", errors="replace")
+            if digest(text) != _manifest(folder).get(field):
+                raise ConfigError(
+                    f"output={folder} has a {name} that you have edited. Move it, or name a new "
+                    "folder."
+                )
 
 
 def _manifest(folder: Path) -> Any:

@@ -4,7 +4,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, HTTPException, Response
+from fastapi import Depends, FastAPI, HTTPException, Response
+from fastapi.security import HTTPBearer
 
 from lmms_pl.serving import asking, downloads, replies, schemas, teaching, uploads
 from lmms_pl.serving.gate import Gate
@@ -43,18 +44,23 @@ def make_app(service: Service, token: str | None, max_requests: int) -> FastAPI:
     )
     app.add_middleware(Gate, token=token, max_requests=max_requests)
     replies.explain_failures(app)
-    app.include_router(asking.tagging_routes(service))
-    app.include_router(asking.dictionary_routes(service))
-    app.include_router(teaching.teaching_routes(service))
-    app.include_router(uploads.upload_routes())
-    app.include_router(downloads.download_routes(service))
+    # This only puts the scheme in OpenAPI. The gate checks the token, before it reads a body.
+    bearer = HTTPBearer(description="Needed if the server has `LMMS_TOKEN`.", auto_error=False)
+    for router in (
+        asking.tagging_routes(service),
+        asking.dictionary_routes(service),
+        teaching.teaching_routes(service),
+        uploads.upload_routes(),
+        downloads.download_routes(service),
+    ):
+        app.include_router(router, dependencies=[Depends(bearer)])
     files = {file.name: file for file in _PAGE.iterdir() if file.suffix in _MEDIA_TYPES}
 
     @app.get("/health", response_model=schemas.Health, tags=["The server"])
     async def health() -> replies.Reply:
         """It answers at once, however many requests are waiting, and needs no token."""
         inventory = service.annotator.inventory
-        about = {"language": inventory.language, "credits": inventory.credits}
+        about = {"language": inventory.language, "credits": service.annotator.credits}
         return replies.Reply({"status": "ok", "max_characters": service.max_characters} | about)
 
     @app.get("/page/{name}", include_in_schema=False)

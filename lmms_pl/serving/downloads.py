@@ -1,13 +1,15 @@
 """The route that writes tagged text as a file, with the writers of the command line."""
 
 import asyncio
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import cache
 from io import StringIO
+from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, HTTPException, Response
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from lmms_pl.documents.collection import Survey
 from lmms_pl.languages.language import Token
@@ -15,7 +17,7 @@ from lmms_pl.serving.schemas import Body, Name, Offset
 from lmms_pl.serving.service import Service
 from lmms_pl.serving.uploads import Part
 from lmms_pl.tagging.dictionary import Dictionary
-from lmms_pl.tagging.words import Candidate, TaggedSentence, Word
+from lmms_pl.tagging.words import TaggedSentence, Word
 from lmms_pl.writing import vocabulary, words
 from lmms_pl.writing.tagged import Columns, Output
 
@@ -33,12 +35,17 @@ _Describe = Callable[[str, str], dict[str, Any]]
 
 
 class FoundWord(Body):
+    """A word of `/tag`. Its other fields are not read, since they follow from its key."""
+
+    model_config = ConfigDict(extra="ignore")
+
     start: Offset
     end: Offset
     key: Name
     lemma: str
     confidence: _Share
     supersense_confidence: _Share
+    none_fits: _Share = 0
 
 
 class FoundSentence(Body):
@@ -48,15 +55,33 @@ class FoundSentence(Body):
 
 
 class FoundPart(Part):
-    """A document of `/read`, with what `/tag` has found in it."""
+    """A document of `/tag`, which may have the fields of `/read` too."""
 
-    sentences: list[FoundSentence]
+    words: list[FoundWord] = Field([])
+    sentences: list[tuple[Offset, Offset]] | list[FoundSentence] = Field(
+        [], description="Their spans, or else each with its own words."
+    )
+    unknown: list[tuple[Offset, Offset]] = Field([], description="It is not read.")
+    notes: list[str] = Field([], description="It is not read.")
+
+    def by_sentence(self) -> list[FoundSentence]:
+        """Return its words by sentence. Without any spans, the text is one sentence."""
+        if nested := [own for own in self.sentences if isinstance(own, FoundSentence)]:
+            return nested
+        spans = [own for own in self.sentences if isinstance(own, tuple)] or [(0, len(self.text))]
+        starts = [word.start for word in self.words]
+        cuts = [0, *(bisect_left(starts, start) for start, _ in spans[1:]), len(starts)]
+        return [
+            FoundSentence(start=start, end=end, words=self.words[first:last])
+            for (start, end), (first, last) in zip(spans, pairwise(cuts), strict=True)
+        ]
 
     @model_validator(mode="after")
     def _check_order(self) -> Self:
-        ends = (
-            end for own in self.sentences for word in own.words for end in (word.start, word.end)
-        )
+        if self.words and any(isinstance(own, FoundSentence) for own in self.sentences):
+            raise ValueError("give its words either in words or in its sentences")
+        found = (word for sentence in self.by_sentence() for word in sentence.words)
+        ends = (end for word in found for end in (word.start, word.end))
         if (offsets := [*ends, len(self.text)]) != sorted(offsets):
             raise ValueError("its words must be in order, and within its text")
         return self
@@ -106,14 +131,12 @@ def _written(body: ToExport, dictionary: Dictionary) -> Response:
 
 
 def _sentences(part: FoundPart, describe: _Describe) -> Iterator[TaggedSentence]:
-    for sentence in part.sentences:
+    for sentence in part.by_sentence():
         whole = Token("", sentence.start, sentence.end, "", "", "", "", 0, "")
         yield TaggedSentence([whole], [_word(own, part.text, describe) for own in sentence.words])
 
 
 def _word(found: FoundWord, text: str, describe: _Describe) -> Word:
-    """One candidate stands for all the others of its supersense."""
     sense, start, end = describe(found.key, found.lemma), found.start, found.end
-    rest = Candidate(**sense, confidence=found.supersense_confidence - found.confidence)
-    place: dict[str, Any] = {"start": start, "end": end, "text": text[start:end]}
-    return Word(**sense, **place, confidence=found.confidence, others=(rest,))
+    given = found.model_dump(exclude={"key", "lemma"})
+    return Word(**sense, **given, text=text[start:end], others=())

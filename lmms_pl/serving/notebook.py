@@ -1,7 +1,6 @@
 """What a server has been taught, in two files that `terms=` and `corrections=` also read."""
 
 import logging
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -11,14 +10,15 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from lmms_pl.errors import ConfigError, DataError
-from lmms_pl.inventory.terms import Term, term_in, term_rows, terms_in
+from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.terms import Term, stamp_for, term_in, term_rows, terms_in
 from lmms_pl.senses.stored import CORRECTIONS, MANIFEST, TERMS, lessons_in
 from lmms_pl.storage.cache import digest
-from lmms_pl.storage.files import write_text
-from lmms_pl.storage.records import Record, typed
+from lmms_pl.storage.files import write_together
+from lmms_pl.storage.records import Record
+from lmms_pl.storage.saved_rows import added_fields, as_typed, json_lines
 from lmms_pl.tagging import lessons
 from lmms_pl.tagging.pins import Correction
-from lmms_pl.tagging.saving import json_lines
 from lmms_pl.tagging.teaching import Teacher
 
 log = logging.getLogger(__name__)
@@ -34,8 +34,11 @@ class _Line(NamedTuple):
     row: Record
     correction: Correction | None  # None if it does not suit today's table and terms
 
-    def fields(self) -> Mapping[str, object]:
-        return self.correction._asdict() if self.correction else _as_typed(self.row)
+    def saved_row(self, inventory: Inventory) -> Mapping[str, object]:
+        if self.correction is None:
+            return as_typed(self.row)
+        added = added_fields(self.row, Correction._fields)
+        return self.correction._asdict() | added | stamp_for(inventory)
 
 
 class Notebook:
@@ -49,7 +52,7 @@ class Notebook:
         if (folder / MANIFEST).exists():
             raise ConfigError(f"task.lessons={folder} is a table. Name a folder of its own.")
         self._given, self._folder = given, folder
-        self.teacher = given
+        self.teacher, self._inventory = given, given.annotator.source.inventory
         self.terms: list[Term] = []
         self._idle_terms: list[Record] = []  # those that do not suit today's table and terms
         self._lines: list[_Line] = []
@@ -67,9 +70,9 @@ class Notebook:
             (sentences,) = lessons.parsed(annotator.finder, [text])
             lesson = lessons.lesson_at(annotator, text, sentences, (start, end), sense)
             correction = lesson.correction
-            repeated = correction in self.corrections.values()
+            repeated = [line for line in self._lines if line.correction == correction]
             kept = [line for line in self._lines if line.correction != correction]
-            self._keep_lines([*kept, _Line(_row_of(correction), correction)])
+            self._keep_lines([*kept, *(repeated[-1:] or [_Line(_row_of(correction), correction)])])
             if repeated:
                 self.teacher.forget(correction)
             self.teacher.take([lesson])
@@ -187,22 +190,22 @@ class Notebook:
         file = self._folder / TERMS
         numbered = [r._replace(source=file, line=n) for n, r in enumerate(rows, 1)]
         teacher, terms, new_lines = self._taught(rows, [line.row for line in lines])
+        saved = [term.saved_row(self._inventory) for term in terms]
+        # Terms go first: if the machine stops between the two, a correction only waits unused.
+        files = {TERMS: json_lines([*saved, *map(as_typed, self._idle_terms)])}
         if len(lines) != len(self._lines):
-            self._keep_lines(new_lines)
-        self._write(TERMS, [*(term.fields() for term in terms), *map(_as_typed, self._idle_terms)])
+            files[CORRECTIONS] = json_lines(line.saved_row(self._inventory) for line in new_lines)
+        self._write(files)
         self.terms = [t._replace(row=row) for t, row in zip(terms, numbered, strict=True)]
         self.teacher, self._lines = teacher, new_lines
 
     def _keep_lines(self, lines: list[_Line]) -> None:
-        self._write(CORRECTIONS, [line.fields() for line in lines])
+        self._write({CORRECTIONS: json_lines(line.saved_row(self._inventory) for line in lines)})
         self._lines = lines
 
-    def _write(self, name: str, rows: Sequence[Mapping[str, object]]) -> None:
-        write_text(self._folder / name, text := json_lines(rows), private=True)
-        if os.name == "posix":  # so that the new name survives a power cut too
-            os.fsync(folder := os.open(self._folder, os.O_RDONLY))
-            os.close(folder)
-        self._seen = (self._seen or {}) | {name: text.encode()}
+    def _write(self, texts: Mapping[str, str]) -> None:
+        write_together({self._folder / name: text for name, text in texts.items()}, private=True)
+        self._seen = (self._seen or {}) | {name: text.encode() for name, text in texts.items()}
 
 
 def id_of(correction: Correction) -> str:
@@ -211,7 +214,3 @@ def id_of(correction: Correction) -> str:
 
 def _row_of(correction: Correction) -> Record:
     return Record("The correction", 1, correction._asdict() | {"start": str(correction.start)})
-
-
-def _as_typed(row: Record) -> Mapping[str, object]:
-    return {name: typed(value) for name, value in row.given.items() or row.fields.items()}

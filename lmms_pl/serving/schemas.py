@@ -87,24 +87,24 @@ class Share(BaseModel):
 
 
 class Word(Sense):
-    """The last three fields come with `details`."""
+    """The last two fields come with `details`."""
 
     start: int = Field(description="In code points.")
     end: int
     text: str
     confidence: float
     supersense_confidence: float
+    none_fits: float = Field(description="The chance of a sense that the inventory lacks.")
     others: list[Share] = Field([], description="Its other senses, likeliest first.")
-    none_fits: float = Field(0, description="The chance of a sense that the inventory lacks.")
     correction: str | None = Field(None, description="The id of the one that set its sense.")
 
 
 class Document(BaseModel):
-    """The last three fields come with `details`."""
+    """The last two fields come with `details`."""
 
     text: str
     words: list[Word]
-    sentences: list[tuple[int, int]] = []
+    sentences: list[tuple[int, int]]
     unknown: list[tuple[int, int]] = Field([], description="The words that the inventory lacks.")
     notes: list[str] = Field([], description="What to do about any text in another language.")
 

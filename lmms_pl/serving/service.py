@@ -12,7 +12,7 @@ from lmms_pl.serving.turns import Turns
 from lmms_pl.tagging.annotator import Annotator
 from lmms_pl.tagging.answering import Answerer
 from lmms_pl.tagging.words import TaggedSentence
-from lmms_pl.threads import end_torch_helpers
+from lmms_pl.threads import one_at_a_time
 
 _Value = TypeVar("_Value")
 
@@ -26,9 +26,9 @@ class Service:
 
     def __init__(self, notebook: Notebook, max_characters: int) -> None:
         self.notebook, self.max_characters = notebook, max_characters
-        self.annotator.scorer.tables()  # whole, or a request for neighbours would build the rest
+        with one_at_a_time():  # whole, or a request for neighbours would build the rest
+            self.annotator.scorer.tables()
         device = getattr(self.annotator.source.encoder, "device", None)
-        end_torch_helpers()
         self._turns = Turns(_TOKENS_IN_A_TURN["gpu" if device and device.type != "cpu" else "cpu"])
         word = self.annotator.inventory.lemmas[-1].replace("_", " ")
         is_english = self.annotator.inventory.language == ENGLISH

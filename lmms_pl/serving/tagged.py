@@ -13,26 +13,31 @@ Json = dict[str, object]
 
 
 def plain_document(text: str, sentences: Sequence[TaggedSentence]) -> Json:
-    return {"text": text, "words": [word_fields(w) for own in sentences for w in own.words]}
+    words = [word_fields(word) for sentence in sentences for word in sentence.words]
+    return {"text": text, "words": words, "sentences": _spans(sentences)}
 
 
 def detailed_document(text: str, sentences: Sequence[TaggedSentence], finder: Finder) -> Json:
-    words, spans, unknown = [], [], list[tuple[int, int]]()
+    words, unknown = [], list[tuple[int, int]]()
     inventory, others = finder.inventory, set[str]()
     for tokens, own in filter(lambda sentence: sentence.tokens, sentences):
         ids = {tokens[pin.start].start: id_of(pin.correction) for pin in finder.pins.of(tokens)}
         words += [detailed_word(word) | {"correction": ids.get(word.start)} for word in own]
-        spans.append((tokens[0].start, tokens[-1].end))
         foreign = finder.language.foreign(tokens, inventory)
         unknown += _unknown(tokens, own, finder, foreign)
         others.update(foreign.values())
     notes = [advice(other, inventory.language) for other in sorted(others)]
+    spans = _spans(sentences)
     return {"text": text, "words": words, "sentences": spans, "unknown": unknown, "notes": notes}
+
+
+def _spans(sentences: Sequence[TaggedSentence]) -> list[tuple[int, int]]:
+    return [(tokens[0].start, tokens[-1].end) for tokens, _ in sentences if tokens]
 
 
 def detailed_word(word: Word) -> Json:
     others = [word_fields(other, ("key", "confidence")) for other in word.others]
-    return word_fields(word) | word_fields(word, ["none_fits"]) | {"others": others}
+    return word_fields(word) | {"others": others}
 
 
 def _unknown(

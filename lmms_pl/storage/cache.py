@@ -12,8 +12,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from lmms_pl.storage.checksums import damage, write_checksums
-from lmms_pl.storage.files import PARTIAL, make_private, sync, write_json, write_text
+from lmms_pl.storage.files import make_private, sync, write_json, write_text
 from lmms_pl.storage.folders import cache_folder
+from lmms_pl.storage.scratch import PARTIAL
 
 log = logging.getLogger(__name__)
 

@@ -5,16 +5,14 @@ import lzma
 import os
 import shutil
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from lmms_pl.errors import DataError
 from lmms_pl.storage.folders import user_path
-
-PARTIAL = ".lmms-partial"  # ends the name of a scratch folder
+from lmms_pl.storage.scratch import scratch_folder
 
 MOST_UNPACKED_XZ = 500_000_000  # bytes
 
@@ -34,15 +32,15 @@ def staged(path: Path, private: bool = False) -> Iterator[Path]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(PARTIAL, ".", path.parent, ignore_cleanup_errors=True) as name:
-        draft = Path(name, path.name)
+    with scratch_folder(path) as scratch:
+        draft = scratch / path.name
         yield draft
         sync(draft.parent)
         if private:
             make_private(draft)
         _keep_permissions(path, draft)
         if path.is_dir() and draft.is_dir():
-            path.rename(Path(name, f"{path.name}.old"))
+            path.rename(scratch / f"{path.name}.old")
         draft.replace(path)
 
 
@@ -80,6 +78,28 @@ def sync(folder: Path) -> None:
 def write_text(path: Path, text: str, private: bool = False) -> None:
     with staged(path, private) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_together(texts: Mapping[Path, str], private: bool = False) -> None:
+    """Replace all of some files or, if the disk refuses any, none. They change in this order."""
+    with ExitStack() as stack:
+        undo: list[tuple[Path, Path]] = []
+        try:
+            for path, text in texts.items():
+                (path := path.resolve()).parent.mkdir(parents=True, exist_ok=True)
+                backup = stack.enter_context(scratch_folder(path)) / path.name
+                if path.exists():
+                    shutil.copy2(path, backup)
+                write_text(path, text, private)
+                undo.append((backup, path))
+        except BaseException:
+            for backup, path in undo:
+                backup.replace(path) if backup.exists() else path.unlink()
+            raise
+    if os.name == "posix":  # so that the new names survive a power cut too
+        for folder in {path.parent for _, path in undo}:
+            os.fsync(descriptor := os.open(folder, os.O_RDONLY))
+            os.close(descriptor)
 
 
 def write_json(path: Path, value: object) -> None:

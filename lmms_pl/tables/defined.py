@@ -20,6 +20,7 @@ from lmms_pl.senses.stored import StoredTable
 from lmms_pl.senses.table import Affine, SenseTable, as_table
 from lmms_pl.storage.cache import Cache, digest
 from lmms_pl.storage.files import read_json, write_json
+from lmms_pl.storage.source_code import code_digest
 from lmms_pl.tables.glosses import FreshGlosses, GlossSource, map_from_definitions
 from lmms_pl.tables.opened import OpenedTable
 from lmms_pl.threads import cached_property
@@ -117,6 +118,7 @@ class DefinedTable(OpenedTable):
             write_json(folder / "evidence.json", ordering.evidence_of_order(each))
 
         own = {"inventory": self.inventory.fingerprint, "map": digest(self._map.bias.tolist())}
+        own["code"] = code_digest(DefinedTable)
         about = f"whether {self.inventory.name} is in order of frequency"
         entry = Cache().entry("sense-orders", self.encoder.cache_key | own, build, about)
         return float(read_json(entry / "evidence.json"))

@@ -13,7 +13,7 @@ from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
 from lmms_pl.encoding.hub import explaining_failures
 from lmms_pl.errors import ConfigError, DataError, DownloadError
-from lmms_pl.senses.stored import CONTENTS, EXAMPLES, LESSONS, MANIFEST, files_of
+from lmms_pl.senses.stored import CONTENTS, EXAMPLES, LESSONS, MANIFEST, NOTICE, files_of
 from lmms_pl.storage import transfer
 from lmms_pl.storage.cache import Cache, digest_files
 from lmms_pl.storage.checksums import CHECKSUMS, damage
@@ -35,7 +35,7 @@ def from_hub(address: str) -> Path:
             return Path(manifest).parent
         folder = Path(hf_hub_download(name, MANIFEST, revision=revision)).parent
         # These come first, so that a folder with the rest has them too.
-        for file in (CHECKSUMS, EXAMPLES, *LESSONS):
+        for file in (CHECKSUMS, EXAMPLES, NOTICE, *LESSONS):
             try:
                 hf_hub_download(name, file, revision=folder.name)
             except LocalEntryNotFoundError:  # the hub is out of reach

@@ -23,7 +23,7 @@ from lmms_pl.tagging.defining import Definer
 from lmms_pl.tagging.dictionary import Dictionary, Examples
 from lmms_pl.tagging.finding import Finder, Mention, settled
 from lmms_pl.tagging.words import Candidate, TaggedSentence, Word
-from lmms_pl.threads import cached_property, one_at_a_time
+from lmms_pl.threads import cached_property, one_at_a_time, torch_threads
 
 BATCH_CHARACTERS = 40_000
 _BATCH_TOKENS = 8_000
@@ -71,11 +71,15 @@ class Annotator:
         self.source, self.min_confidence, self.terms = source, min_confidence, terms
         self.inventory = with_terms(source.inventory, terms)
         self.dictionary = Dictionary(self.inventory, self._examples)
-        if unknown := [word for word in lemmas or () if not self.inventory.candidates(word)]:
+        if unknown := [word for word in lemmas or () if not self.inventory.senses_of_typed(word)]:
             raise ConfigError(f"task.lemmas: {self.inventory.name} lacks {', '.join(unknown)}.")
         self.language = language_of(self.inventory)
         self._term_senses = range(len(source.inventory.keys), len(self.inventory.keys))
         self.finder = Finder(self.inventory, self.language, lemmas, terms=self._term_senses)
+
+    @property
+    def credits(self) -> list[str]:
+        return [*self.inventory.credits, *self.language.credits]
 
     @cached_property
     def scorer(self) -> Taught:
@@ -168,7 +172,8 @@ class Annotator:
         rankings, states = list[Ranking](), self.states(found)
         for start in range(0, len(mentions), _WORDS_SCORED_AT_ONCE):
             part = slice(start, start + _WORDS_SCORED_AT_ONCE)
-            rankings += self.rank_states(scorer, states[:, part], mentions[part])
+            with torch_threads(1):
+                rankings += self.rank_states(scorer, states[:, part], mentions[part])
         return rankings
 
     def rank_states(

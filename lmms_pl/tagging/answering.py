@@ -49,7 +49,11 @@ class Answerer:
         if lemma is None and (tokens[first].start, tokens[last - 1].end) == (start, end):
             senses = finder.senses(*context)
         if not senses:
-            own = inventory.candidates(lemma) if lemma else senses_of_word(finder, text[start:end])
+            own = (
+                inventory.senses_of_typed(lemma)
+                if lemma
+                else senses_of_word(finder, text[start:end])
+            )
             senses = dict.fromkeys(
                 own if lemma else finder.as_spelled(tokens[first:last], own), 0.0
             )

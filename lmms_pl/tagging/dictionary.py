@@ -39,7 +39,7 @@ class Dictionary:
             return [sense]
         if name[:1] == "i" and name[1:].isdecimal() and int(name[1:]) in self._ilis:
             return inventory.senses_in(np.flatnonzero(self._ilis == int(name[1:])))
-        listed = self.listed(inventory.candidates(name.split("%")[0].split(".")[0]))
+        listed = self.listed(inventory.senses_of_typed(name.split("%")[0].split(".")[0]))
         hint = f" That word's senses are:{listed}" if listed else ""
         raise ConfigError(f"{inventory.name} has no sense {name!r}.{hint}")
 

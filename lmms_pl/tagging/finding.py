@@ -168,7 +168,7 @@ class Finder:
     def _senses(self) -> set[int] | None:
         if self.lemmas is None:
             return None
-        return {s for lemma in self.lemmas for s in self.inventory.candidates(lemma)}
+        return {s for lemma in self.lemmas for s in self.inventory.senses_of_typed(lemma)}
 
     @cached_property
     def _expressions(self) -> Expressions:

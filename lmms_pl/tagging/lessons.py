@@ -1,15 +1,17 @@
 """Checking what a user teaches, and finding it in its sentence. No vector is made here."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from lmms_pl.corpora.targets import locate
 from lmms_pl.errors import ConfigError
 from lmms_pl.inventory.inventory import Inventory
+from lmms_pl.inventory.terms import check_stamp, stamp_for
 from lmms_pl.languages.language import Token
 from lmms_pl.storage.records import Record, records
+from lmms_pl.storage.saved_rows import added_fields
 from lmms_pl.storage.text import text_lines
 from lmms_pl.tagging.annotator import Annotator
 from lmms_pl.tagging.finding import Finder
@@ -32,6 +34,10 @@ class Lesson(NamedTuple):
     use: Use
     # In its own sentence, and in all the text that was given, which a document may parse as one.
     places: tuple[Placed, Placed]
+    added_fields: Mapping[str, object] = {}  # the user's own, from its saved row
+
+    def saved_row(self, inventory: Inventory) -> dict[str, object]:
+        return {**self.correction._asdict(), **self.added_fields, **stamp_for(inventory)}
 
     @property
     def correction(self) -> Correction:
@@ -68,11 +74,13 @@ def lesson_at(
 
 def lesson_in(annotator: Annotator, row: Record, sentences: Sentences) -> Lesson:
     """That of a row of corrections, whose text has these sentences."""
+    check_stamp(row, row.words("sense"), annotator.source.inventory)
     span = _target_in(row, annotator.inventory)
     try:
-        return lesson_at(annotator, row.text("text"), sentences, span, row.word("sense"))
+        lesson = lesson_at(annotator, row.text("text"), sentences, span, row.word("sense"))
     except ConfigError as error:
         raise row.error(str(error).removesuffix(".")) from None
+    return lesson._replace(added_fields=added_fields(row, Correction._fields))
 
 
 def examples_of_terms(annotator: Annotator) -> Iterator[Use]:

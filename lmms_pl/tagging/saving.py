@@ -1,14 +1,13 @@
 """A tagger as a folder: its table, and beside that its terms and corrections as plain text."""
 
-import json
-import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from lmms_pl.errors import ConfigError
-from lmms_pl.senses.stored import CONTENTS, CORRECTIONS, TERMS, lessons_in
-from lmms_pl.storage.files import staged, write_text
+from lmms_pl.senses.stored import CONTENTS, CORRECTIONS, TERMS, copy_table, lessons_in
+from lmms_pl.storage.files import staged, write_together
 from lmms_pl.storage.outputs import check_output
+from lmms_pl.storage.saved_rows import json_lines
 from lmms_pl.tables.ensemble import Ensemble
 from lmms_pl.tables.source import SenseSource
 from lmms_pl.tagging.teaching import Teacher
@@ -24,9 +23,10 @@ class Saver:
 
     def save(self, folder: Path) -> None:
         folder, annotator = folder.resolve(), self._teacher.annotator
+        inventory = annotator.source.inventory
         lessons = {
-            TERMS: json_lines(term.fields() for term in annotator.terms),
-            CORRECTIONS: json_lines(own._asdict() for own in self._teacher.corrections),
+            TERMS: json_lines(term.saved_row(inventory) for term in annotator.terms),
+            CORRECTIONS: json_lines(own.saved_row(inventory) for own in self._teacher.lessons),
         }
         if folder.is_dir() and any(folder.iterdir()):
             self._check_replaceable(folder)
@@ -56,21 +56,12 @@ class Saver:
             )
 
 
-def json_lines(rows: Iterable[Mapping[str, object]]) -> str:
-    text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-    return text.encode(errors="backslashreplace").decode()  # half an emoji stays, as JSON's escape
-
-
 def _write(lessons: Mapping[str, str], folder: Path) -> None:
-    for name, text in lessons.items():
-        write_text(folder / name, text)
+    write_together({folder / name: text for name, text in lessons.items()})
 
 
 def _copy_table(source: SenseSource, folder: Path) -> None:
     if source.folder is None:
         source.whole_table().save(folder, examples=source.examples())
-        return
-    for name in CONTENTS:
-        if (source.folder / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source.folder / name, folder / name)
+    else:
+        copy_table(source.folder, folder, source.inventory.credits)

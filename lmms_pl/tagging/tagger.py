@@ -63,8 +63,8 @@ class SenseTagger(Answerer):
 
     @property
     def credits(self) -> list[str]:
-        """For a language's wordnets, the name, address and licence of each."""
-        return list(self._inventory.credits)
+        """For a language's wordnets, and any spaCy pipeline of its own, the name and licence."""
+        return self._annotator.credits
 
     @one_at_a_time()
     def __getstate__(self) -> tuple[Settings, list[Correction]]:

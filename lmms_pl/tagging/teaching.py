@@ -52,8 +52,12 @@ class Teacher:
 
     @property
     def corrections(self) -> list[Correction]:
+        return [lesson.correction for lesson in self.lessons]
+
+    @property
+    def lessons(self) -> list[Lesson]:
         """Those that no later one has replaced."""
-        return [lesson.correction for own in self._learned.values() for lesson in _standing(own)]
+        return [lesson for own in self._learned.values() for lesson in _standing(own)]
 
     def learn(self, text: str, start: int, end: int, sense: str) -> Correction:
         (sentences,) = lessons.parsed(self.annotator.finder, [text])
@@ -69,7 +73,10 @@ class Teacher:
         self._encode([lesson.use for lesson in new])
         for lesson in new:
             sentence = lesson.places[0].sentence
-            self._revise(sentence, [*self._learned.get(sentence, ()), lesson])
+            earlier = self._learned.get(sentence, [])
+            for same in (own for own in earlier if own.correction == lesson.correction):
+                lesson = lesson._replace(added_fields={**same.added_fields, **lesson.added_fields})
+            self._revise(sentence, [*earlier, lesson])
 
     def forget(self, correction: Correction) -> None:
         """Undo the last time that a correction was learned. What it replaced stands again."""
@@ -106,12 +113,12 @@ class Teacher:
     def _revise(self, sentence: str, learned: list[Lesson]) -> None:
         """Put other lessons in place of a sentence's own."""
         scorer, pins = self.annotator.scorer, self.annotator.finder.pins
-        for use, places in _standing(self._learned.get(sentence, [])):
+        for use, places, _ in _standing(self._learned.get(sentence, [])):
             scorer.remove_use(use.sense, self._queries[_key(use)])
             for place in places:
                 pins.remove(place)
         self._learned[sentence] = learned
-        for use, places in _standing(learned):
+        for use, places, _ in _standing(learned):
             scorer.add_use(use.sense, self._queries[_key(use)])
             for place in places:
                 pins.add(place)

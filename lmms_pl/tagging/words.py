@@ -1,5 +1,6 @@
 """What tagging returns."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -45,17 +46,20 @@ class Word(Candidate):
     end: int
     text: str
     others: tuple[Candidate, ...]  # likeliest first
+    _: KW_ONLY
+    # The chance that the inventory lacks its sense, and the sum of the confidences of its senses
+    # that have this supersense. Unless they are given, both follow from the confidences.
+    none_fits: float = math.nan
+    supersense_confidence: float = math.nan
 
-    @property
-    def none_fits(self) -> float:
-        """The chance that it is used in a sense that the inventory lacks."""
-        return max(0.0, 1 - self.confidence - sum(other.confidence for other in self.others))
-
-    @property
-    def supersense_confidence(self) -> float:
-        """The sum of the confidences of its senses that have this supersense."""
-        same = (o for o in self.others if self.supersense and o.supersense == self.supersense)
-        return min(1.0, self.confidence + sum(other.confidence for other in same))
+    def __post_init__(self) -> None:
+        if math.isnan(self.none_fits):
+            rest = 1 - self.confidence - sum(other.confidence for other in self.others)
+            object.__setattr__(self, "none_fits", max(0.0, rest))
+        if math.isnan(self.supersense_confidence):
+            same = (o for o in self.others if self.supersense and o.supersense == self.supersense)
+            total = self.confidence + sum(other.confidence for other in same)
+            object.__setattr__(self, "supersense_confidence", min(1.0, total))
 
     def __repr__(self) -> str:
         return f"<Word {self.text!r} at {self.start}: {self.key} ({self.confidence:.0%})>"

@@ -110,7 +110,9 @@ class Tag(Task):
         columns = Columns(survey.place_columns, list(survey.fields)) if survey else None
         with _opened(output, kind, self.private or any_private(documents.files)) as file:
             write, _ = self.FORMATS[kind]
-            write(_counted(tagged, counts), Output(file, columns, annotator.inventory.language))
+            from_folder = documents.path is not None and documents.path.is_dir()
+            language = annotator.inventory.language
+            write(_counted(tagged, counts), Output(file, columns, language, from_folder))
 
         result = Result(
             {f"tag/{name}": counts[name] for name in ("documents", "words")}, aside=True

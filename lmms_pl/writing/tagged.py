@@ -20,6 +20,7 @@ LINK_FIELDS = (
     "synonyms",
     "hypernyms",
     "examples",
+    "none_fits",
 )
 
 
@@ -34,6 +35,7 @@ class Output(NamedTuple):
     file: TextIO
     columns: Columns | None  # None if the input could not be read ahead
     language: str = ENGLISH  # of the text
+    from_folder: bool = False  # the documents are of several files, so a place must name its own
 
 
 def word_fields(

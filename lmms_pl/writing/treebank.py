@@ -1,5 +1,6 @@
 """Tagged sentences as CoNLL-U, with each sense in the MISC column."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import count
 from urllib.parse import quote
@@ -15,7 +16,22 @@ _ATTRIBUTES = {
     **{"Supersense": "supersense", "Synonyms": "synonyms", "Hypernyms": "hypernyms"},
     "Examples": "examples",
 }
-_OURS = (*_ATTRIBUTES, "SenseConfidence", "SenseOf")
+_OURS = (*_ATTRIBUTES, "SenseConfidence", "NoneFits", "SenseOf")
+# The validator takes an auxiliary's lemma only from a closed list. This is English's.
+_AUXILIARIES = (
+    "be",
+    "can",
+    "could",
+    "do",
+    "have",
+    "may",
+    "might",
+    "must",
+    "shall",
+    "should",
+    "will",
+    "would",
+)
 _ESCAPES = {ord(mark): quote(mark) for mark in "|=, \t\r\n"}
 
 
@@ -31,16 +47,25 @@ def write_conllu(tagged: Tagged, output: Output) -> None:
 
 
 def _analysis(document: Document, tokens: Sequence[Token], number: int) -> list[str]:
+    """Return a sentence's lines, with a flat tree of unspecified relations.
+
+    spaCy's English parse is not in Universal Dependencies, whose validator demands some tree.
+    """
     rows, text = [], ""
+    words = [place for place, token in enumerate(tokens) if token.pos != "PUNCT"] or [0]
+    root = next((place for place in words if tokens[place].head == place), words[0])
     for place, token in enumerate(tokens):
         following = tokens[place + 1] if place + 1 < len(tokens) else None
         typed = document.text[token.start : token.end]
-        form = typed if typed.lower() == token.text.lower() else on_one_line(token.text) or "_"
+        form = _cell(typed if typed.lower() == token.text.lower() else token.text)
         joined = following is not None and following.start == token.end
-        head = 0 if token.head == place else token.head + 1
+        link = (
+            (0, "root") if place == root else (root + 1, "punct" if token.pos == "PUNCT" else "dep")
+        )
         misc = "SpaceAfter=No|" * joined + f"TokenRange={token.start}:{token.end}"
-        lemma, relation = on_one_line(token.lemma) or "_", token.dependency.lower()
-        cells = place + 1, form, lemma, token.pos, token.tag, "_", head, relation, "_", misc
+        pos = "X" if token.pos in ("", "SPACE") else token.pos
+        lemma = "_" if pos == "AUX" and token.lemma not in _AUXILIARIES else _cell(token.lemma)
+        cells = place + 1, form, lemma, pos, _cell(token.tag), "_", *link, "_", misc
         rows.append("\t".join(map(str, cells)))
         text += form + " " * (not joined)
     origin = ", ".join(
@@ -48,10 +73,15 @@ def _analysis(document: Document, tokens: Sequence[Token], number: int) -> list[
     )
     return [
         f"# sent_id = {number}",
-        f"# source = {on_one_line(origin)}",
+        f"# source = {unicodedata.normalize('NFC', on_one_line(origin))}",
         f"# text = {text.rstrip()}",
         *rows,
     ]
+
+
+def _cell(text: str) -> str:
+    """A field is never empty, has no space, and has its accents composed."""
+    return unicodedata.normalize("NFC", on_one_line(text)).replace(" ", "_") or "_"
 
 
 def _with_senses(lines: Sequence[str], sentence: TaggedSentence) -> Iterator[str]:
@@ -84,4 +114,5 @@ def _attributes(word: Word) -> list[str]:
         if value := getattr(word, name):
             items = value if isinstance(value, tuple) else [value]
             found.append(f"{attribute}={','.join(item.translate(_ESCAPES) for item in items)}")
-    return [*found[:2], f"SenseConfidence={word.confidence:.2f}", *found[2:]]
+    chances = f"SenseConfidence={word.confidence:.2f}", f"NoneFits={word.none_fits:.2f}"
+    return [*found[:2], *chances, *found[2:]]

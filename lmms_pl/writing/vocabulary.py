@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from lmms_pl.documents.document import Document
+from lmms_pl.storage.cache import digest
 from lmms_pl.storage.records import inert
 from lmms_pl.tagging.words import TaggedSentence, Word
 from lmms_pl.writing.tagged import Output, Tagged, on_one_line, spaced, where, word_fields
@@ -61,13 +62,18 @@ def write_jsonl(tagged: Tagged, output: Output) -> None:
 
 
 def write_anki(tagged: Tagged, output: Output) -> None:
-    """Notes for Anki's Basic type: the word and its sentence, and on the back what it means."""
-    output.file.write("#separator:tab\n#html:false\n#tags:lmms_pl\n")
+    """Notes for Anki's Basic type: the word and its sentence, and on the back what it means.
+
+    A note's GUID comes from its sense, so a later import updates that note and no other.
+    """
+    output.file.write("#separator:tab\n#html:false\n#tags:lmms_pl\n#guid column:3\n")
     writer = csv.writer(output.file, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_ALL)
     for row in entries(tagged):
         front = f"{row['word']} ({row['pos']})" if row["pos"] else row["word"]
         back = f"{row['gloss']} (also: {row['synonyms']})" if row["synonyms"] else row["gloss"]
-        writer.writerow(map(inert, [f"{front}: {row['sentence']}", back or row["key"]]))
+        # Outside a wordnet, two dictionaries may have one label for different senses.
+        guid = digest([output.language, row["word"], row["key"], row["offset"] or row["gloss"]])
+        writer.writerow(map(inert, [f"{front}: {row['sentence']}", back or row["key"], guid]))
 
 
 def write_console(tagged: Tagged, output: Output) -> None:

@@ -77,6 +77,8 @@ def write_console(tagged: Tagged, output: Output) -> None:
         for tokens, words in sentences:
             start, end = tokens[0].start, tokens[-1].end
             place = where(document, start, end) if document.places or document.row else ""
+            if output.from_folder:
+                place = ", ".join(filter(None, [document.source, where(document, start, end)]))
             line = Text(on_one_line(document.text[start:end]), "bold")
             console.print(line + Text(f"  ({on_one_line(place)})" * bool(place), "not bold dim"))
             rows = [(Text(on_one_line(w.text)), Text(on_one_line(w.key), "cyan")) for w in words]

@@ -176,3 +176,24 @@ def test_a_real_process_prints_results_and_no_library_noise(tiny_bert, tmp_path)
     )
     assert [line for line in done.stderr.splitlines() if not line.startswith(ours)] == []
     assert done.stderr.count("wandb sync") == 1
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        "corpus=[semcor,csv]",
+        "corpus=[csv,semcor]",
+        "validation.corpus=[semcor,csv]",
+        "task=[wsd,usm]",
+        "model=[bert-base,gpt2]",
+        "logger=[csv,wandb]",
+        "method=[]",
+        "+profile=[layer,sp-wsd]",
+    ],
+)
+def test_a_list_of_a_groups_choices_is_refused(lmms, option):
+    assert "takes one choice, not a list" in lmms(option).error
+
+
+def test_a_list_of_one_choice_is_that_choice(lmms):
+    assert "profile sum-last4" in lmms("profile=[sum-last4]", "corpus=[semcor]").out

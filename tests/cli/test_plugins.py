@@ -74,3 +74,19 @@ def test_an_edited_method_is_calibrated_again(mine):
     assert temperatures("    def needs", "    calibrate = True\n\n    def needs") == 1
     assert temperatures("", "") == 1
     assert temperatures("(1 - share)", "(2.5 - share)") == 2
+
+
+def test_an_edit_to_a_methods_helper_or_to_a_reader_is_noticed(mine, monkeypatch):
+    def entries(file, old, new):
+        write(Path(file), Path(file).read_text().replace(old, new, 1))
+        for module in ("mine", "my_helper"):
+            monkeypatch.delitem(sys.modules, module, raising=False)
+        assert mine("method=mixed", "corpus=slashed", "corpus.path=train.txt").status == 0
+        return [len(Cache().entries(kind)) for kind in ("calibrations", "sentences")]
+
+    write(Path("train.txt"), f"the bank/{key('lender')} refused\n")
+    write(Path("my_helper.py"), "YES = True\n")
+    calibrated = "    from my_helper import YES as calibrate\n\n    def needs"
+    calibrations, sentences = entries("mine.py", "    def needs", calibrated)
+    assert entries("my_helper.py", "", "") == [calibrations, sentences]
+    assert entries("my_helper.py", "True", "not False") == [calibrations + 1, sentences + 1]

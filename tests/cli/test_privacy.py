@@ -2,6 +2,7 @@
 
 import os
 import stat
+import subprocess
 
 import pytest
 import wandb
@@ -9,6 +10,7 @@ import wandb
 from lmms_pl.storage.cache import Cache
 from tests.miniature.corpora import TRAINING, write_raganato
 from tests.miniature.own import write
+from tests.offline_wandb import records
 
 MARKER = "zebrafish"
 ROWS = "text,target,sense\n" + "".join(
@@ -92,3 +94,21 @@ def test_errors_are_uploaded_when_that_is_asked_for(lmms):
     outcome = lmms(*RUNS[0].split(), "logger=wandb", "logger.upload_text=true")
     wandb.teardown()
     assert marked(outcome.folder / "wandb")
+
+
+def test_wandb_gets_nothing_of_the_repository_or_the_machine(lmms):
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    subprocess.run(
+        ["git", "remote", "add", "origin", f"https://{MARKER}@example.org/x"], check=True
+    )
+    author = ["-c", "user.name=a", "-c", "user.email=a@example.org"]
+    subprocess.run(["git", *author, "commit", "--quiet", "--allow-empty", "-m", "x"], check=True)
+    outcome = lmms("task=score", "task.gold=keys", "task.predictions=keys", "logger=wandb")
+    wandb.teardown()
+    (log,) = outcome.folder.glob("wandb/offline-run-*/*.wandb")
+    (run,) = (record.run for record in records(log) if record.HasField("run"))
+    assert (run.git.remote_url, run.git.commit, run.host) == ("", "", "")
+    assert {record.WhichOneof("record_type") for record in records(log)} <= {
+        *("header", "run", "telemetry", "metric", "artifact", "files", "summary", "history", "exit")
+    }
+    assert [path.name for path in log.parent.glob("files/*")] == ["media"]

@@ -243,3 +243,21 @@ def test_two_nodes_under_slurm(one_process, tiny_bert, tmp_path):
     first, second = together(*(([sys.executable, *job], own) for own in ranks))
     assert_same(Outcome(tmp_path / "job", *first).scores, one_process)
     assert (second[0], second[1].out, second[1].err) == (0, "", "")
+
+
+@pytest.mark.slow
+def test_a_rank_with_a_command_of_its_own_fails_and_says_why(tiny_bert, tmp_path):
+    shared = {"SLURM_NTASKS": "2", "SLURM_STEP_NUM_TASKS": "2", "SLURM_NTASKS_PER_NODE": "2"}
+    shared |= {"SLURM_JOB_NAME": "job", "SLURM_NODELIST": "127.0.0.1", "SLURM_NODEID": "0"}
+    shared["MASTER_PORT"] = str(free_port())
+    job = [sys.executable, "-m", "lmms_pl", "task=cache", "trainer.devices=2"]
+    _, (status, output) = together(
+        *(
+            (
+                [*job, f"task.remove={kind}", f"hydra.run.dir={tmp_path}/{rank}"],
+                shared | {"SLURM_PROCID": rank, "SLURM_LOCALID": rank},
+            )
+            for rank, kind in (("0", "outdated"), ("1", "unfinished"))
+        )
+    )
+    assert (status, "has other options than the first" in output.err) == (1, True)

@@ -40,7 +40,7 @@ def test_a_table_has_every_sense_and_reads_without_this_package(table, inventory
     np.testing.assert_allclose(np.linalg.norm(arrays["vectors"], axis=1), 1, atol=2e-3)
     assert [arrays["origins"][keys.index(key(name))] for name in ("pet", "hamster")] == [0, 2]
     files = [file for file in table.rglob("*") if file.is_file()]
-    assert {file.suffix for file in files} == {".json", ".safetensors", ".md", ".xz"}
+    assert {file.suffix for file in files} == {".json", ".safetensors", ".md", ".txt", ".xz"}
     assert len({file.stat().st_mode for file in files}) == 1
 
 

@@ -1,10 +1,11 @@
 """What a server is taught is kept."""
 
 import json
+import os
 
 import pytest
 
-from lmms_pl import SenseTagger
+from lmms_pl import DataError, SenseTagger
 from tests.miniature.own import write
 from tests.serving.conftest import BANKS, MODEL, TABLE, TEXT
 
@@ -15,6 +16,14 @@ TERM = {"lemmas": ["bank", "memory bank"], "definition": "a unit of storage", "s
 
 def correct(server, sense, text=TEXT):
     return server.post("/corrections", text=text, span="bank", sense=sense)
+
+
+def rows_in(file):
+    return [json.loads(line) for line in file.read_text().splitlines()]
+
+
+def edit(file, **fields):
+    write(file, "".join(json.dumps(row | fields) + "\n" for row in rows_in(file)))
 
 
 def odds(server):
@@ -28,7 +37,9 @@ def test_lessons_are_on_disk_at_once_and_there_after_a_restart(start, tmp_path):
     server.post("/terms", **TERM, parent="bank.n.01")
     made = correct(server, "storage", f"A secret. {TEXT}")
     row = {"text": TEXT, "target": "bank", "start": 29, "sense": "storage"}
-    assert json.loads((folder / "corrections.jsonl").read_text()) == row
+    (saved,) = rows_in(folder / "corrections.jsonl")
+    assert {"format": 1, "inventory": "WordNet 3.0"}.items() < saved.pop("lmms_pl").items()
+    assert saved == row
     assert not any(path.stat().st_mode & 0o077 for path in (folder, *folder.glob("*.jsonl")))
 
     again = start()
@@ -91,7 +102,7 @@ def test_what_cannot_be_written_is_not_learned(server, monkeypatch):
         raise OSError(28, "No space left on device")
 
     before = odds(server)
-    monkeypatch.setattr("lmms_pl.serving.notebook.write_text", full)
+    monkeypatch.setattr("lmms_pl.storage.files.write_text", full)
     for route, body in [
         ("/terms", TERM),
         ("/corrections", {"text": TEXT, "span": "bank", "sense": BANKS[1]}),
@@ -117,3 +128,64 @@ def test_lessons_that_need_a_term_that_is_not_given_wait_for_it(start, tmp_path)
     assert without.keys()["bank"] in BANKS
     assert (last := start(terms=terms)).keys()["bank"] == "storage"
     assert {term["sense"] for term in last.get("/terms")["terms"]} == {"cache", "gizmo"}
+
+
+@pytest.mark.parametrize("refused", ["terms.jsonl", "corrections.jsonl"])
+def test_a_change_to_both_files_is_whole_or_absent(start, tmp_path, monkeypatch, refused):
+    def replace(source, target, replace=os.replace):
+        if target == tmp_path / "lessons" / refused:
+            raise OSError(28, "No space left on device")
+        replace(source, target)
+
+    (server := start()).post("/terms", **TERM)
+    made = correct(server, "storage")
+    before = {file: file.read_bytes() for file in (tmp_path / "lessons").iterdir()}
+    monkeypatch.setattr(os, "replace", replace)
+    assert server.send("DELETE", "/terms", params={"sense": "storage"}).status_code == 507
+    assert {file: file.read_bytes() for file in (tmp_path / "lessons").iterdir()} == before
+    assert server.get("/corrections") == {"corrections": [made]}
+    assert server.keys()["bank"] == "storage"
+
+
+def test_fields_that_a_user_adds_are_kept_by_the_server_and_by_save(start, tmp_path):
+    (server := start()).post("/terms", **TERM)
+    correct(server, "storage")
+    files = {name: tmp_path / f"lessons/{name}.jsonl" for name in ("terms", "corrections")}
+    added = {"Checked By": "JS", "votes": [1, 2.5, None], "format": "mine"}
+    for file in files.values():
+        edit(file, **added)
+    server.post("/terms", lemmas=["gizmo"], definition="a small tool")
+    correct(server, "storage")
+    correct(server, BANKS[1], "The bank is wide.")
+    tagger = SenseTagger(MODEL, table=TABLE, **files)
+    tagger.learn(TEXT, "bank", "storage")
+    tagger.save(tmp_path / "saved")
+    for file in (*files.values(), *(tmp_path / "saved").glob("*.jsonl")):
+        assert [added.items() < row.items() for row in rows_in(file)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("stamp", "message"),
+    [
+        ({"format": 2}, "it is in format 2. Upgrade"),
+        ({"inventory": "WordNet 3.1", "fingerprint": "x"}, "saved for WordNet 3.1, and bank.n.01"),
+    ],
+)
+def test_a_row_of_a_later_release_or_another_inventory_is_kept_and_not_misread(
+    start, tmp_path, stamp, message
+):
+    start().post("/terms", **TERM, parent="bank.n.01")
+    edit(file := tmp_path / "lessons/terms.jsonl", lmms_pl=stamp)
+    (row,) = rows_in(file)
+    with pytest.raises(DataError, match=message):
+        SenseTagger(MODEL, table=TABLE, terms=file)
+    (server := start()).post("/terms", lemmas=["gizmo"], definition="a small tool")
+    assert [term["sense"] for term in server.get("/terms")["terms"]] == ["gizmo"]
+    assert row in rows_in(file)
+
+
+def test_files_as_they_were_released_open(start, tmp_path):
+    write(tmp_path / "lessons/terms.jsonl", json.dumps(TERM | {"parent": ["bank.n.01"]}) + "\n")
+    row = {"text": TEXT, "target": "bank", "start": 29, "sense": "storage"}
+    write(tmp_path / "lessons/corrections.jsonl", json.dumps(row) + "\n")
+    assert start().keys()["bank"] == "storage"

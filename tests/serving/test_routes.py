@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from dataclasses import asdict
+from unittest.mock import ANY
 
 import pytest
 
@@ -25,7 +26,8 @@ def test_tag_gives_the_words_of_the_command_line(server, lmms, tmp_path):
     ran = lmms("task=tag", *as_served, f"input={file}", "task.format=jsonl")
     words = json.loads(ran.out)["words"]
     assert [text[word["start"] : word["end"]] for word in words[:2]] == ["mice", "hot dogs"]
-    documents = [{"text": "", "words": []}, {"text": text, "words": words}]
+    documents = [{"text": "", "words": [], "sentences": []}]
+    documents.append({"text": text, "words": words, "sentences": [ANY, [3, 37], [38, 52]]})
     assert server.post("/tag", texts=["", text]) == {"documents": documents}
     assert server.post("/tag", texts=[]) == {"documents": []}
 
@@ -107,3 +109,28 @@ def test_no_request_that_schemathesis_makes_up_fails_the_server(server, tmp_path
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Tested: 16" in done.stdout
+
+
+@pytest.mark.parametrize("details", [False, True])
+def test_export_takes_what_tag_gave(server, details):
+    tagged = server.post("/tag", texts=[f"{TEXT} A hamster ran.", ""], details=details)
+
+    def exported(kind, documents=tagged["documents"]):
+        response = server.send("POST", "/export", json={"format": kind, "documents": documents})
+        assert response.status_code == 200, response.text
+        return response.content.decode("utf-8-sig").splitlines()
+
+    plain = server.post("/tag", texts=[f"{TEXT} A hamster ran."])["documents"][0]
+    assert json.loads(exported("jsonl")[0])["words"] == plain["words"]
+    assert len(exported("csv")) == 1 + len(plain["words"])
+    assert any("pouches,A hamster ran.," in line for line in exported("vocabulary"))
+    assert exported("csv", [{"text": plain["text"], "words": plain["words"]}]) == exported("csv")
+
+
+def test_the_schema_says_which_routes_take_the_token(server):
+    schema = server.get("/openapi.json")
+    assert schema["components"]["securitySchemes"]["HTTPBearer"]["scheme"] == "bearer"
+    operations = {path: own.values() for path, own in schema["paths"].items()}
+    assert [p for p, own in operations.items() if not all("security" in o for o in own)] == [
+        "/health"
+    ]

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from unittest.mock import Mock
 
 import pytest
 import spacy
@@ -10,9 +11,14 @@ from lmms_pl import ConfigError, DataError, SenseTagger
 from lmms_pl.corpora.elexis import Elexis
 from lmms_pl.corpora.mcl_wic import MclPairs
 from lmms_pl.inventory.glossary import Glossary
+from lmms_pl.inventory.language_codes import known_language
+from lmms_pl.inventory.omw import Lexicon
+from lmms_pl.languages import spacy_analysis
 from lmms_pl.senses.lmms import Lmms
 from lmms_pl.senses.smoothed import Smoothed
+from tests.conftest import FIXTURES
 from tests.miniature import spanish
+from tests.miniature.own import write
 from tests.miniature.wordnet import offset
 
 TEXT = "Los ratones corren a la caja de ahorros y al banco."
@@ -179,3 +185,58 @@ def test_a_dictionarys_senses_are_numbered_if_they_have_no_names(inventory, tmp_
     (file := tmp_path / "d.csv").write_text("Lemma;POS;Definition\nsí, claro;;a\nsí, claro;adv;b\n")
     entries = Glossary(file).entries(inventory)
     assert [(e.label, e.lemmas) for e in entries][1] == ("sí, claro.2", ["sí,_claro"])
+
+
+def test_a_wordnets_rows_of_another_language_are_not_its_words(table):
+    assert SenseTagger(table, language="es").senses("baba") == []
+
+
+def test_rows_are_read_under_the_code_that_their_file_gives_its_language(tmp_path):
+    rows = "# Wiktionary\tarn\thttp://example.org/\tCC BY-SA\n00000001-n\tarn:lemma\tبيت\n"
+    rows += "00000001-n\tarb:lemma:root\tبتت\n"
+    (lexicon := Lexicon(known_language("ar"))).add(write(tmp_path / "wn-wikt-arb.tab", rows))
+    assert lexicon.lemmas == {"00000001n": {"بيت": 1}}
+
+
+@pytest.mark.parametrize(
+    ("language", "word", "text"),
+    [
+        ("su", "imah", "Kuring balik ka imah sanggeus rengse digawe di sawah."),
+        ("yi", "הויז", "מיר וווינען אין אַ גרויס הויז לעבן דעם טייך."),
+        ("sd", "گهر", "اسان جو گهر درياهه جي ڀرسان آهي."),
+    ],
+)
+def test_a_language_that_the_identifier_lacks_is_not_foreign(table, tmp_path, language, word, text):
+    dictionary = write(tmp_path / "words.csv", f"lemma,definition\n{word},house\n")
+    tagger = SenseTagger(table, language=language, inventory=dictionary)
+    assert [found.text for found in tagger.tag(text)] == [word]
+
+
+@pytest.mark.parametrize(("licence", "used"), [("CC BY-NC-SA 3.0", False), ("GNU GPL 3.0", True)])
+def test_an_installed_pipeline_is_credited_and_is_not_used_if_non_commercial(
+    table, monkeypatch, tmp_path, licence, used
+):
+    nlp, name = spacy.blank("es"), "es_core_news_sm"
+    nlp.add_pipe("sentencizer")
+    nlp.meta["license"] = licence
+    nlp.to_disk(tmp_path / name)
+    monkeypatch.setattr(spacy.util, "is_package", name.__eq__)
+    monkeypatch.setattr(spacy.util, "get_package_path", tmp_path.joinpath)
+    monkeypatch.setattr(spacy_analysis, "load", Mock(return_value=nlp))
+    uncached = spacy_analysis.installed_pipeline.__wrapped__
+    monkeypatch.setattr(spacy_analysis, "installed_pipeline", uncached)
+    tagger = SenseTagger(table, language="es")
+    assert tagger.tag(TEXT)
+    assert spacy_analysis.load.called == used
+    assert (f"spaCy's {name}, licence: {licence}" in tagger.credits) == used
+
+
+def test_every_saved_table_has_its_licences(table, tmp_path):
+    SenseTagger(table, language="es").save(tmp_path / "spanish")
+    SenseTagger(FIXTURES / "released/model", table=FIXTURES / "released/table").save(
+        tmp_path / "old"
+    )
+    for folder in (table, tmp_path / "spanish", tmp_path / "old"):
+        assert "WordNet 3.0 Copyright 2006" in (folder / "NOTICE.txt").read_text()
+    assert "licence: CC BY 3.0" in (tmp_path / "spanish/NOTICE.txt").read_text()
+    assert "\nlicense_link: NOTICE.txt\n" in (table / "README.md").read_text()

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -309,3 +309,50 @@ def test_a_used_tagger_is_pickled_small_and_works_in_a_forked_pool(table, monkey
     assert len(pickle.dumps(tagger)) < 1000
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert [word.key for word in pool.apply_async(tagger.tag, [TEXT]).get(120)] == expected
+
+
+def threads_after_tagging(tagger):
+    tagger.tag(TEXT)
+    torch.ones(10**6).sum()  # which hangs if the child still waits for its parent's threads
+    return torch.get_num_threads()
+
+
+def test_a_forked_child_gets_its_own_threads_back(table):
+    tagger = SenseTagger(table)
+    torch.set_num_threads(2)
+    torch.ones(10**6).sum()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(threads_after_tagging, [tagger]).get(120) == 2
+
+
+@pytest.mark.parametrize("setting", ["float64", "float16", "meta", "autocast"])
+def test_the_host_programs_torch_settings_change_nothing(table, setting, request):
+    def answers():
+        tagger = SenseTagger(table, precision=32)
+        tagger.learn("A bank shut.", "bank", "bank.n.02")
+        found = tagger.tag(TEXT), *tagger.tag_many([TEXT]), tagger.match(TEXT, "bank")
+        return found, tagger.neighbours("bank.n.01"), tagger.disambiguate(TEXT, "bank")
+
+    expected = answers()
+    request.addfinalizer(lambda: torch.set_default_dtype(torch.float32))
+    request.addfinalizer(lambda: torch.set_default_device(None))
+    torch.set_default_dtype(dtype := getattr(torch, setting if "float" in setting else "float32"))
+    torch.set_default_device("meta" if setting == "meta" else None)
+    with torch.autocast("cpu", enabled=setting == "autocast"):
+        assert answers() == expected
+    assert (torch.ones(1).dtype, torch.ones(1).is_meta) == (dtype, setting == "meta")
+
+
+def test_a_word_as_a_dictionary_has_every_documented_field(table):
+    (word,) = SenseTagger(table).tag("It is a bank.")
+    fields = asdict(word)
+    assert fields["supersense_confidence"] == word.supersense_confidence >= word.confidence
+    confidences = [sense.confidence for sense in (word, *word.others)]
+    assert fields["none_fits"] == pytest.approx(1 - sum(confidences), abs=1e-6)
+
+
+def test_a_word_is_looked_up_with_the_accents_that_it_is_tagged_with(table):
+    tagger = SenseTagger(table)
+    (word,) = tagger.tag("It is a stéw.")
+    assert [sense.key for sense in tagger.senses("stéws")] == [word.key]
+    assert tagger.disambiguate("It is a thing.", "thing", lemma="stéw").key == word.key

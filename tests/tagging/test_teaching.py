@@ -4,6 +4,7 @@ import json
 import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import ANY
 
 import pytest
 import spacy
@@ -155,7 +156,7 @@ def test_what_is_saved_opens_anywhere_and_can_be_undone(table, terms, tmp_path):
     assert contents(table) == original
     assert saved.stat().st_mode & 0o077 == 0
     row = {"text": TEXT, "target": "bank", "start": 29, "sense": "memory-bank"}
-    assert json.loads((saved / "corrections.jsonl").read_text()) == row
+    assert json.loads((saved / "corrections.jsonl").read_text()) == row | {"lmms_pl": ANY}
 
     copies = [pickle.loads(pickle.dumps(tagger)), SenseTagger(saved, terms=terms)]
     copies.append(SenseTagger(shutil.make_archive(tmp_path / "moved", "zip", saved)))

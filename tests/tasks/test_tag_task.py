@@ -60,6 +60,7 @@ def test_each_line_that_is_not_blank_is_a_document(tag, tmp_path):
         "confidence": 1,
         "supersense": supersense_of(key("hot dog")),
         "supersense_confidence": 1,
+        "none_fits": 0,
         "offset": f"{offset('hot dog')}-n",
         "ili": None,
         **{name: [] for name in ("synonyms", "hypernyms", "examples")},

@@ -75,7 +75,26 @@ def test_any_text_can_be_written_as_conllu(run):
     first, second = conllu.parse(run("tag", "a.txt", "They ate hot dogs. We left.", "out.conllu"))
     assert [row["form"] for row in first] == ["They", "ate", "hot", "dogs", "."]
     assert (first[2]["misc"]["Sense"], first[3]["misc"]["SenseOf"]) == (key("hot dog"), "3")
-    assert (first[1]["head"], second.metadata["text"]) == (0, "We left.")
+    assert second.metadata["text"] == "We left."
+    tree = [(2, "dep"), (0, "root"), (2, "dep"), (2, "dep"), (2, "punct")]
+    assert [(row["head"], row["deprel"]) for row in first] == tree
+
+
+def test_each_output_of_words_has_the_chance_that_no_sense_fits(run):
+    ((word,),) = (document["words"] for document in run("tag", "a.txt", "A stew.", "out.jsonl"))
+    (row,), (sentence,) = (
+        run("tag", "a.txt", "A stew.", "o.csv"),
+        [*conllu.parse(run("tag", "a.txt", "A stew.", "o.conllu"))],
+    )
+    chances = word["none_fits"], float(row["none_fits"]), float(sentence[1]["misc"]["NoneFits"])
+    assert chances == pytest.approx([1 - word["confidence"]] * 3, abs=0.006)
+
+
+def test_a_search_of_a_folder_names_each_file(lmms, tmp_path):
+    files = [write(tmp_path / "in" / name, "It is late.\nA stew.") for name in ("a.txt", "b.txt")]
+    table = f"table={FIXTURES}/released/table", f"model.name={FIXTURES}/released/model"
+    outcome = lmms("task=search", *table, f"input={tmp_path}/in", "task.sense=stew.n.01")
+    assert all(f"A stew.  ({file}, line 2)" in outcome.out for file in files)
 
 
 def test_a_least_confidence_leaves_out_the_doubtful(lmms, tmp_path):
@@ -95,7 +114,22 @@ def test_a_vocabulary_list_counts_each_sense_and_quotes_a_sentence(run):
     )
     cards = run("vocabulary", "a.txt", STORY, "out.txt").splitlines()
     assert cards[:2] == ["#separator:tab", "#html:false"]
-    assert cards[4] == '"hamster (noun): The hamster ate a stew."\t"a rodent with pouches"'
+    assert cards[5].startswith('"hamster (noun): The hamster ate a stew."\t"a rodent with pouches"')
+
+
+def test_two_senses_from_one_sentence_are_two_notes_that_keep_their_ids(run, tmp_path):
+    text = "The bank is by the bank."
+    rows = f"text,target,start,sense\n{text},bank,4,bank.n.02\n{text},bank,19,bank.n.01\n"
+    corrections = f"corrections={write(tmp_path / 'c.csv', rows)}"
+
+    def notes(text):
+        lines = run("vocabulary", "a.txt", text, "out.txt", corrections).splitlines()
+        assert lines[3] == "#guid column:3"
+        return {back: guid for _, back, guid in csv.reader(lines[4:], delimiter="\t")}
+
+    both = notes(text)
+    assert len(set(both.values())) == 2
+    assert both.items() < notes(f"A stew!\n\n{text}").items()
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ const ENDINGS = { csv: "senses.csv", jsonl: "senses.jsonl", vocabulary: "vocabul
 const menu = byId("download");
 
 function sentencesOf({ offset, sentences, words }) {
-  const moved = ({ start, end, key, lemma, confidence, supersense_confidence }) => {
+  const moved = ({ start, end, key, lemma, confidence, supersense_confidence, none_fits }) => {
     return {
       start: start + offset,
       end: end + offset,
@@ -16,6 +16,7 @@ function sentencesOf({ offset, sentences, words }) {
       lemma,
       confidence,
       supersense_confidence,
+      none_fits,
     };
   };
   return sentences.map(([start, end]) => {

@@ -11,15 +11,15 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from operator import attrgetter
 
-from lmms_pl.corpora.semcor import SemCor
-from lmms_pl.corpora.sentence import Sentence
+from lmms_pl.corpora.all_words import SemCor
+from lmms_pl.text.sentences import Sentence
 
 _MODELS = "bert-base-uncased,bert-base,roberta-base,albert-base,modernbert-base"
 _FULLY_ANNOTATED = 186  # documents; in those that follow, only the verbs are
 
 
 class PartOfSemCor(SemCor):
-    """Every third of its fully annotated documents."""
+    """Every third of SemCor's fully annotated documents."""
 
     @property
     def name(self) -> str:

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lmms_pl.corpora.semcor import SemCor
+from lmms_pl.corpora.all_words import SemCor
 
 
 class Server(NamedTuple):
@@ -20,7 +20,7 @@ class Server(NamedTuple):
 
 
 class Client:
-    """It keeps its connection. Any answer but 200 is an error."""
+    """An HTTP client that keeps its connection open, and raises on any status but 200."""
 
     def __init__(self, server: Server) -> None:
         self._connection = HTTPConnection("127.0.0.1", server.port)
@@ -39,7 +39,7 @@ class Client:
 
 @contextmanager
 def running_server(folder: Path, *given: str) -> Iterator[Server]:
-    """With the bundled table, unless an option is given. It keeps its lessons in `folder`."""
+    """Run `task=serve` with the given options. Its terms and corrections go in `folder`."""
     options = "task=serve", "task.port=0", f"task.lessons={folder / 'lessons'}"
     command = [sys.executable, "-m", "lmms_pl", *options, *given]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -55,5 +55,5 @@ def running_server(folder: Path, *given: str) -> Iterator[Server]:
 
 
 def sentences(count: int) -> list[str]:
-    """SemCor's first."""
+    """Return the first sentences of SemCor, as plain text."""
     return [" ".join(sentence.words) for sentence in islice(SemCor(), count)]

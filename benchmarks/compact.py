@@ -9,22 +9,21 @@ learns nothing from held-out SemCor.
 import argparse
 from statistics import fmean
 
-from benchmarks.smoothing import Development, development_sets
-from lmms_pl.building.pipeline import Pipeline, Request
-from lmms_pl.encoding.model import Model
-from lmms_pl.senses.compacting import compacted
-from lmms_pl.senses.matching import Matcher
-from lmms_pl.senses.smoothed import Smoothed
-from lmms_pl.senses.table import SenseTable, as_table
-from lmms_pl.tables.addresses import BUNDLED_MODEL
+from benchmarks.annotated import with_table
+from benchmarks.smoothing import Development, development_sets, development_spec
+from lmms_pl import build
+from lmms_pl.builder.compaction import compacted
+from lmms_pl.encoders.names import DEFAULT_MODEL
+from lmms_pl.tables.matching import Matcher
+from lmms_pl.tables.table import SenseTable
 
 
 def precision_at_5(table: SenseTable, development: Development) -> float:
-    """In percent, matching against every sense."""
+    """Return the percentage of words whose gold sense is among the five nearest of all senses."""
     matcher, ranks = Matcher(table), list[int | None]()
     for targets, states in development.vectors:
         gold = development.gold[len(ranks) : len(ranks) + len(targets)]
-        ranks += (match.rank for match in matcher.match(states, [list(own) for own in gold]))
+        ranks += (match.rank for match in matcher.match(states.numpy(), list(map(list, gold))))
     return fmean(100 * (rank <= 5) for rank in ranks if rank)
 
 
@@ -33,17 +32,18 @@ def main() -> None:
     parser.add_argument("spans", nargs="+", help="FINE,COARSE")
     options = parser.parse_args()
 
-    pipeline = Pipeline(Model(BUNDLED_MODEL), method=Smoothed())
-    sets = development_sets(pipeline, ["held-out SemCor", "SemEval-2007"])
-    full = as_table(pipeline.fit(Request(for_validation=True)))
+    model = build(development_spec(DEFAULT_MODEL))
+    sets = development_sets(model, ["held-out SemCor", "SemEval-2007"])
+    full = model.prepare()
     print("spans", "MB of codes", *sets, "P@5 on SemEval-2007", sep="\t")
     for spans in ["full", *options.spans]:
         table, size = full, ""
         if spans != "full":
             fine, coarse = map(int, spans.split(","))
-            table = compacted(full, pipeline.model.dimension, (fine, coarse))
-            size = f"{sum(tier.codes.numel() for tier in table.vectors.tiers) / 1e6:.1f}"
-        cells = ("{:.2f} ({:.1f})".format(*own.accuracies(table)) for own in sets.values())
+            table = compacted(full, (fine, coarse))
+            size = f"{sum(tier.codes.size for tier in table.rows.values.tiers) / 1e6:.1f}"
+        scores = (data.accuracies(with_table(model, table)) for data in sets.values())
+        cells = (f"{accuracy:.2f} ({on_rare:.1f})" for accuracy, on_rare, _ in scores)
         matched = precision_at_5(table, sets["SemEval-2007"])
         print(spans, size, *cells, f"{matched:.1f}", sep="\t", flush=True)
 

@@ -9,15 +9,17 @@ import argparse
 from itertools import islice
 from pathlib import Path
 
-from lmms_pl.corpora.semcor import SemCor
-from lmms_pl.documents.collection import Documents
-from lmms_pl.inventory.wordnet import WordNet
-from lmms_pl.languages.english import English
+from lmms_pl.corpora.all_words import SemCor
+from lmms_pl.lexicon.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
-from lmms_pl.tagging.finding import Finder
+from lmms_pl.text.documents.collection import Documents
+from lmms_pl.text.languages.english import English
+from lmms_pl.text.mentions import MentionFinder
 
 
 class Trusting(English):
+    """English, without the check for sentences in other languages."""
+
     def foreign(self, *_: object) -> dict[int, str]:
         return {}
 
@@ -29,7 +31,7 @@ def main() -> None:
     options = parser.parse_args()
 
     inventory = WordNet().load(Cache())
-    finders = [Finder(inventory, language) for language in (Trusting(), English())]
+    finders = [MentionFinder(inventory, language) for language in (Trusting(), English())]
     print("text", "words with candidates", "% that keep them", sep="\t")
     for name in options.texts:
         texts = (" ".join(sentence.words) for sentence in islice(SemCor().read(), 0, None, 10))

@@ -10,23 +10,17 @@ from statistics import fmean
 
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.annotated import Annotated, annotated, bundled, standard_set, states_of
-from lmms_pl.building.pipeline import Pipeline, Request
+from benchmarks.annotated import Annotated, annotated, rankings, standard_set, with_table
+from lmms_pl import SenseModel, load
 from lmms_pl.corpora.chunks import Chunks
-from lmms_pl.senses.scorer import Scorer
-from lmms_pl.senses.table import as_table
-from lmms_pl.tagging.annotator import Annotator, Ranking
-from lmms_pl.tagging.finding import Mention
+from lmms_pl.disambiguate.model import Ranking
 
 _CONFIDENT = (0.7, 0.9)
 
 
-def ranked(
-    annotator: Annotator, scorer: Scorer, words: Sequence[Annotated], hide: bool
-) -> list[Ranking]:
-    senses = ({s: 0.0 for s in word.candidates if not (hide and s in word.gold)} for word in words)
-    mentions = [Mention(0, 1, own, 0) for own in senses]
-    return list(annotator.rank_states(scorer, states_of(words), mentions))
+def ranked(model: SenseModel, words: Sequence[Annotated], hide_gold: bool) -> list[Ranking]:
+    candidates = [[s for s in w.candidates if not (hide_gold and s in w.gold)] for w in words]
+    return rankings(model, words, candidates)
 
 
 def accuracy(found: Sequence[Ranking], words: Sequence[Annotated], least: float) -> float:
@@ -35,25 +29,25 @@ def accuracy(found: Sequence[Ranking], words: Sequence[Annotated], least: float)
     return fmean(sure) if sure else math.nan
 
 
-def report(pipeline: Pipeline, text: Chunks) -> None:
-    annotator, table = Annotator(pipeline), as_table(pipeline.fit(Request(calibrated=True)))
-    words = annotated(pipeline, text)
-    words = [word for word in words if len(word.gold) < len(word.candidates)]
+def report(model: SenseModel, text: Chunks) -> None:
+    words = [word for word in annotated(model, text) if len(word.gold) < len(word.candidates)]
+    table = model.prepare(sense for word in words for sense in word.candidates)
+    always_fits = replace(table, calibration=table.calibration._replace(none_fits_weights=None))
     print(f"% of {len(words):,} words", "gold", *(f"at {x} or more" for x in _CONFIDENT), sep="\t")
-    scorers = {"among candidates": replace(table, fitness=None), "with none_fits": table}
-    for name, scorer in scorers.items():
+    models = {"among candidates": with_table(model, always_fits), "with none_fits": model}
+    for name, variant in models.items():
         fits = []
         for hide in (False, True):
-            found = ranked(annotator, scorer, words, hide)
-            sure = (fmean(100 * (own.confidences[0] >= x) for own in found) for x in _CONFIDENT)
+            found = ranked(variant, words, hide)
+            sure = (fmean(100 * (r.confidences[0] >= x) for r in found) for x in _CONFIDENT)
             print(name, "hidden" if hide else "kept", *(f"{x:.1f}" for x in sure), sep="\t")
             if not hide:
                 right = (f"{accuracy(found, words, least):.1f}" for least in _CONFIDENT)
                 print(name, "of those, right", *right, sep="\t")
-            fits += [sum(own.confidences) for own in found]
+            fits += [sum(ranking.confidences) for ranking in found]
     area = roc_auc_score([True] * len(words) + [False] * len(words), fits)
     print(f"none_fits tells the two apart with an area under the ROC curve of {area:.3f}.")
 
 
 if __name__ == "__main__":
-    report(pipeline := bundled(), standard_set(pipeline, "ALL"))
+    report(bundled := load(), standard_set(bundled, "ALL"))

@@ -10,21 +10,22 @@ import argparse
 import csv
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import lacking
-from lmms_pl.building.pipeline import Pipeline
+from benchmarks.annotated import scanner_of
+from lmms_pl import TableSpec, build
+from lmms_pl.builder.methods.lmms import Lmms
+from lmms_pl.builder.methods.smoothed import Smoothed
+from lmms_pl.corpora.all_words import SemCor
 from lmms_pl.corpora.coarsewsd import CoarseWsd
-from lmms_pl.corpora.own import OwnCorpus
-from lmms_pl.corpora.semcor import SemCor
-from lmms_pl.encoding.model import Model
-from lmms_pl.inventory.glossary import Glossary
-from lmms_pl.senses.lmms import Lmms
-from lmms_pl.senses.smoothed import Smoothed
+from lmms_pl.corpora.user import UserCorpus
+from lmms_pl.evaluate.wsd import Wsd
+from lmms_pl.lexicon.glossary import Glossary
 from lmms_pl.storage.downloads import fetch
 from lmms_pl.storage.sources import SOURCES
-from lmms_pl.tasks.wsd import Wsd
 
 COLUMNS = "text", "target", "sense", "start"
 DEVELOPMENT_SENTENCES = 2000
@@ -48,7 +49,6 @@ def main() -> None:
     parser.add_argument("model", help="a name, a Hugging Face id, or a folder")
     parser.add_argument("--development", action="store_true")
     options = parser.parse_args()
-    model = Model(options.model)
     shots = list(rows(CoarseWsd(sorted(fetch(SOURCES["coarsewsd20-nshot"]).glob("set1/*_10")))))
     firsts = {row[2]: row for row in reversed(shots)}
     titles = [(s, word, s.partition("_")[2].replace("_", " ")) for _, word, s, _ in firsts.values()]
@@ -61,25 +61,29 @@ def main() -> None:
         folder = Path(temporary)
         test = written(folder / "test.csv", COLUMNS, scored)
         balanced = written(folder / "ten.csv", COLUMNS, shots)
-        one = OwnCorpus(written(folder / "one.csv", COLUMNS, firsts.values()))
+        one = UserCorpus(written(folder / "one.csv", COLUMNS, firsts.values()))
         glossary = Glossary(written(folder / "g.csv", ("sense", "lemmas", "definition"), titles))
         cases = {
-            "ten examples": (OwnCorpus(balanced), None, test),
+            "ten examples": (UserCorpus(balanced), None, test),
             "one example": (one, None, test),
             "one example and the glossary": (one, glossary, test),
             "the glossary alone": (SemCor(), glossary, test),
             "the same, scored on the ten examples": (SemCor(), glossary, balanced),
         }
+        specs = {
+            name: TableSpec(model=options.model, corpus=corpus, inventory=inventory)
+            for name, (corpus, inventory, _) in cases.items()
+        }
         print("Accuracy", "smoothed", "lmms-sp profile=sum-last4", sep="\t")
-        for name, (corpus, source, data) in cases.items():
+        for name, (*_, data) in cases.items():
             methods = Smoothed(), Lmms(profile="sum-last4")
-            runs = (Wsd(Pipeline(model, corpus, source, method=m), data).run() for m in methods)
+            runs = (Wsd(replace(specs[name], method=method), data).run() for method in methods)
             scores = (run.metrics[f"wsd/{data.stem}/f1"] for run in runs)
             print(name, *(f"{score:.1f}" for score in scores), sep="\t", flush=True)
         for name in ("ten examples", "the glossary alone"):
             print(f"\nConfidence, from {name}")
-            pipeline = Pipeline(model, *cases[name][:2], method=Smoothed())
-            lacking.report(pipeline, pipeline.scanner.test(OwnCorpus(test, labelled=False)))
+            model = build(specs[name])
+            lacking.report(model, scanner_of(model).test(UserCorpus(test, labelled=False)))
 
 
 if __name__ == "__main__":

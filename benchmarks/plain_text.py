@@ -8,18 +8,15 @@ A sentence is its words with spaces between. With penalties, it scores each of t
 
 import argparse
 from collections import Counter
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from benchmarks.annotated import standard_set
-from lmms_pl.building.pipeline import Pipeline, Request
+from benchmarks.annotated import scanner_of, standard_set
+from lmms_pl import SenseTagger, TableSpec, build
+from lmms_pl.builder.spec import BUILD
 from lmms_pl.corpora.chunks import Chunks
-from lmms_pl.encoding.model import Model
-from lmms_pl.languages.language import Penalties
-from lmms_pl.senses.smoothed import Smoothed
-from lmms_pl.senses.taught import Taught
-from lmms_pl.tagging.annotator import Annotator
-from lmms_pl.tagging.finding import Finder
+from lmms_pl.text.languages.language import Penalties
 
 
 class Plain(NamedTuple):
@@ -36,14 +33,10 @@ def plain(chunks: Chunks) -> list[Plain]:
     return found
 
 
-def plain_set(pipeline: Pipeline, name: str) -> list[Plain]:
-    return plain(standard_set(pipeline, name))
-
-
-def scores(annotator: Annotator, sentences: list[Plain]) -> dict[str, float]:
-    """In percent of the annotated words."""
+def scores(tagger: SenseTagger, sentences: list[Plain]) -> dict[str, float]:
+    """Return the percentages of annotated words that get their span, candidates and sense."""
     counts = Counter[str]()
-    for (_, gold), words in zip(sentences, annotator.tag(s.text for s in sentences), strict=True):
+    for (_, gold), words in zip(sentences, tagger.tag_many(s.text for s in sentences), strict=True):
         for word in words:
             if keys := gold.get((word.start, word.end)):
                 counts["span"] += 1
@@ -61,20 +54,20 @@ def main() -> None:
     parser.add_argument("--table", help="a stored table, to score on ALL in place of a new one")
     options = parser.parse_args()
 
-    pipeline = Pipeline(Model(options.model), method=Smoothed(), table=options.table)
-    annotator, inventory = Annotator(pipeline), pipeline.inventory
-    name = "ALL" if options.data == "ALL" else "semeval2007"
-    sets = {name: plain_set(pipeline, name)}
-    if options.data == "development":
-        sets["held-out SemCor"] = plain(pipeline.validation.test(pipeline.scanner))
-        unseeing = pipeline.fit(Request(calibrated=True, for_validation=True))
-        annotator.scorer = Taught(unseeing, inventory)
+    development, table = options.data == "development", options.table or BUILD
+    spec = TableSpec(table=table, model=options.model, for_text=True, for_validation=development)
+    tagger = SenseTagger(model := build(spec))
+    name = "semeval2007" if development else "ALL"
+    sets = {name: plain(standard_set(model, name))}
+    if development:
+        sets["held-out SemCor"] = plain(spec.validation.test(scanner_of(model)))
 
     for setting in ["", *options.penalties]:
         changed = {setting.split("=")[0]: float(setting.split("=")[1])} if setting else {}
-        annotator.finder = Finder(inventory, annotator.language, penalties=Penalties(**changed))
+        finder = replace(tagger.finder, penalties=Penalties(**changed))
+        tagger.text_tagger = replace(tagger.text_tagger, finder=finder)
         for name, sentences in sets.items():
-            cells = (f"{what} {score:.1f}" for what, score in scores(annotator, sentences).items())
+            cells = (f"{what} {score:.1f}" for what, score in scores(tagger, sentences).items())
             print(setting or "defaults", name, *cells, sep="\t", flush=True)
 
 

@@ -1,7 +1,7 @@
 """What each step of method=smoothed adds, on the development data.
 
 python -m benchmarks.smoothing google-bert/bert-base-uncased
-python -m benchmarks.smoothing google-bert/bert-base-uncased shrinkage=0.3 own_share=0.7
+python -m benchmarks.smoothing google-bert/bert-base-uncased shrinkage=0.3 centroid_share=0.7
 
 With constants, it scores the whole method with each of them changed in turn.
 """
@@ -11,19 +11,21 @@ from collections import defaultdict
 from dataclasses import replace
 from statistics import fmean
 
-from lmms_pl.building.pipeline import Pipeline, Request
+from benchmarks.annotated import (
+    bare_mentions,
+    best_senses,
+    cached_vectors,
+    masc,
+    scanner_of,
+    standard_set,
+)
+from lmms_pl import Method, SenseModel, TableSpec, build
+from lmms_pl.builder.methods.lmms import Lmms
+from lmms_pl.builder.methods.smoothed import Smoothed
+from lmms_pl.builder.methods.smoothing_maps import Constants
+from lmms_pl.builder.validation import Validation
 from lmms_pl.corpora.chunks import Chunks
-from lmms_pl.corpora.masc import Masc
-from lmms_pl.corpora.raganato import Raganato
-from lmms_pl.encoding.model import Model
-from lmms_pl.metrics.f1 import macro_f1
-from lmms_pl.senses.lmms import Lmms
-from lmms_pl.senses.method import Method
-from lmms_pl.senses.smoothed import Smoothed
-from lmms_pl.senses.smoothing_maps import Constants
-from lmms_pl.senses.table import SenseTable
-from lmms_pl.storage.downloads import fetch
-from lmms_pl.storage.sources import SOURCES
+from lmms_pl.evaluate.metrics import macro_f1
 
 # Otherwise `be` and a few other verbs would decide.
 MOST_PER_WORD = 15
@@ -32,12 +34,10 @@ STEPS = ("blend", "whiten", "examples", "relatives", "ridge")
 
 
 class Development:
-    """The instances of a text on which a system can be right, and can be wrong."""
+    """A development set. Only instances with both a right and a wrong candidate are scored."""
 
-    def __init__(
-        self, pipeline: Pipeline, chunks: Chunks, most: int | None = MOST_PER_WORD
-    ) -> None:
-        self.vectors, inventory = pipeline.store.vectors(chunks), pipeline.inventory
+    def __init__(self, model: SenseModel, chunks: Chunks, most: int | None = MOST_PER_WORD) -> None:
+        self.vectors, inventory = cached_vectors(model, chunks), model.inventory
         self.candidates, self.gold = [], []
         places = defaultdict(list)
         for place, target in enumerate(chunks.all_targets()):
@@ -46,28 +46,31 @@ class Development:
             self.gold.append({sense for sense in senses if inventory.keys[sense] in target.keys})
             if 0 < len(self.gold[-1]) < len(senses):
                 places[target.lemma, target.pos].append(place)
-        steps = ((own, -(-len(own) // most) if most else 1) for own in places.values())
-        self.scored = [place for own, step in steps for place in own[::step]]
+        steps = ((of_word, -(-len(of_word) // most) if most else 1) for of_word in places.values())
+        self.scored = [place for of_word, step in steps for place in of_word[::step]]
 
-    def accuracies(self, table: SenseTable) -> tuple[float, float, float]:
-        """In percent: on all, where the gold is not the first sense, and macro F1."""
+    def accuracies(self, model: SenseModel) -> tuple[float, float, float]:
+        """Return three percentages: accuracy, accuracy on senses but the first, and macro F1."""
         chosen: list[int | None] = []
         for targets, states in self.vectors:
-            words = self.candidates[len(chosen) : len(chosen) + len(targets)]
-            chosen += table.disambiguate(states, words)
+            candidates = self.candidates[len(chosen) : len(chosen) + len(targets)]
+            chosen += best_senses(model.rank(bare_mentions(candidates), states.numpy()))
         right = {place: 100 * (chosen[place] in self.gold[place]) for place in self.scored}
         rare = (right[p] for p in self.scored if self.candidates[p][0] not in self.gold[p])
         macro = macro_f1([chosen[p] for p in self.scored], [self.gold[p] for p in self.scored])
         return fmean(right.values()), fmean(rare), 100 * macro
 
 
-def development_sets(pipeline: Pipeline, names: list[str]) -> dict[str, Development]:
-    scanner, framework = pipeline.scanner, fetch(SOURCES["wsd-framework"]) / "Evaluation_Datasets"
-    semeval = Raganato(framework / "semeval2007/semeval2007.data.xml")
+def development_spec(model: str, method: Method | None = None) -> TableSpec:
+    """Describe an uncalibrated table that learns nothing from held-out SemCor."""
+    return TableSpec(model=model, method=method, calibrated=False, for_validation=True)
+
+
+def development_sets(model: SenseModel, names: list[str]) -> dict[str, Development]:
     sets = {
-        "held-out SemCor": lambda: Development(pipeline, pipeline.validation.test(scanner)),
-        "MASC": lambda: Development(pipeline, scanner.training(Masc()).held_out),
-        "SemEval-2007": lambda: Development(pipeline, scanner.test(semeval), most=None),
+        "held-out SemCor": lambda: Development(model, Validation().test(scanner_of(model))),
+        "MASC": lambda: Development(model, masc(model, development=True)),
+        "SemEval-2007": lambda: Development(model, standard_set(model, "semeval2007"), most=None),
     }
     return {name: sets[name]() for name in names}
 
@@ -92,18 +95,20 @@ def changed(settings: list[str]) -> dict[str, Method]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="a Hugging Face id, or a folder")
-    parser.add_argument("constants", nargs="*", help="NAME=VALUE, from senses/smoothing_maps.py")
+    parser.add_argument("constants", nargs="*", help="NAME=VALUE, of smoothing_maps.Constants")
     options = parser.parse_args()
 
-    pipeline = Pipeline(Model(options.model))
-    sets = development_sets(pipeline, ["held-out SemCor", "MASC", "SemEval-2007"])
-    wanted = {sense for own in sets.values() for senses in own.candidates for sense in senses}
+    names = ["held-out SemCor", "MASC", "SemEval-2007"]
+    sets = development_sets(build(development_spec(options.model)), names)
+    wanted = {sense for data in sets.values() for senses in data.candidates for sense in senses}
 
     print("Accuracy, and in brackets that where the gold is not the first sense, and macro F1")
-    print("", *(f"{name} ({len(own.scored):,})" for name, own in sets.items()), sep="\t")
+    print("", *(f"{name} ({len(data.scored):,})" for name, data in sets.items()), sep="\t")
     for name, method in (changed(options.constants) if options.constants else steps()).items():
-        table = replace(pipeline, method=method).fit(Request(senses=wanted, for_validation=True))
-        cells = ("{:.1f} ({:.1f}, {:.1f})".format(*own.accuracies(table)) for own in sets.values())
+        model = build(development_spec(options.model, method))
+        model.prepare(wanted)
+        scores = (data.accuracies(model) for data in sets.values())
+        cells = ("{:.1f} ({:.1f}, {:.1f})".format(*three) for three in scores)
         print(name, *cells, sep="\t", flush=True)
 
 

@@ -33,7 +33,7 @@ def one_job(client: Client, texts: Iterator[str], chance: float) -> None:
 
 
 def memory_of(server: Server) -> float:
-    """In megabytes, without the mapped files of weights and vectors, which are read as needed."""
+    """Return the server's memory in megabytes, without its mapped files of weights and vectors."""
     status = Path(f"/proc/{server.process_id}/status").read_text()
     return int(re.findall(r"RssAnon:\s*(\d+)", status)[0]) * 1024 / 1e6
 
@@ -71,7 +71,7 @@ def main() -> None:
 
 
 def _health(server: Server) -> float:
-    """The seconds that it takes to answer. The call itself takes a whole second."""
+    """Return the seconds that `/health` takes to answer. Each call lasts at least a second."""
     start = time.monotonic()
     Client(server).ask("GET", "/health")
     time.sleep(max(0, 1 - (taken := time.monotonic() - start)))

@@ -2,21 +2,22 @@
 
 from pathlib import Path
 
+import numpy as np
 import torch
 import transformers
 from torch.nn.functional import normalize
 
-from lmms_pl.encoding.model import Model
-from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.lightning.runner import Runner
-from lmms_pl.senses.propagation import Origin
-from lmms_pl.senses.stored import StoredTable
-from lmms_pl.senses.table import SenseTable
-from lmms_pl.tables.opened import reference_to
+from lmms_pl.disambiguate.loading import reference_to
+from lmms_pl.encoders.names import Hardware, ModelChoice
+from lmms_pl.encoders.pretrained import Model
+from lmms_pl.encoders.transformer import TransformerEncoder
+from lmms_pl.lexicon.inventory import Inventory
+from lmms_pl.tables.rows import ArrayRows, Origin
+from lmms_pl.tables.table import SenseTable, Space
 
 
 def hollow_model(folder: Path, tokenizer_of: Model, dimension: int, depth: int) -> Model:
-    """Its states have this shape, but its layers are 8 wide inside, and cost almost nothing."""
+    """Write a random model with states of this shape. It is fast: its layers are 8 wide inside."""
     tokenizer = tokenizer_of.tokenizer
     config = transformers.LlamaConfig(
         vocab_size=len(tokenizer),
@@ -32,10 +33,11 @@ def hollow_model(folder: Path, tokenizer_of: Model, dimension: int, depth: int) 
     return Model(str(folder))
 
 
-def random_table(model: Model, inventory: Inventory) -> StoredTable:
-    """Every sixth sense is annotated, as in SemCor."""
-    ids = torch.arange(len(inventory.keys))
-    vectors = normalize(torch.randn(len(ids), model.dimension)).half()
-    origins = torch.where(ids % 6 == 0, Origin.ANNOTATED, Origin.SYNSET).byte()
-    table = SenseTable(inventory, ids, vectors, origins, torch.rand(model.layers))
-    return StoredTable(table, reference_to(Runner().encoder(model)), {})
+def random_table(model: Model, inventory: Inventory) -> SenseTable:
+    """Return a table of random vectors. Every sixth sense is annotated, as in SemCor."""
+    count, dimension = len(inventory.keys), model.dimension
+    vectors = normalize(torch.randn(count, dimension)).half().numpy()
+    origins = np.where(np.arange(count) % 6 == 0, Origin.ANNOTATED, Origin.SYNSET).astype(np.uint8)
+    space = Space(torch.rand(model.layers).numpy(), dimension, width=dimension)
+    reference = reference_to(TransformerEncoder.of(ModelChoice(model.name), Hardware()))
+    return SenseTable(inventory, "sensekey", ArrayRows(vectors, origins), space, model=reference)

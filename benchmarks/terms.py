@@ -10,26 +10,24 @@ which the bundled table's map from definitions was fitted.
 import random
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
 from benchmarks.annotated import (
     Annotated,
     annotated,
-    bundled,
-    chosen,
+    best_senses,
     masc,
-    options,
+    rankings,
     standard_set,
     states_of,
+    teaching_options,
 )
-from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.inventory.own import OwnSynset
-from lmms_pl.inventory.terms import Term, with_terms
-from lmms_pl.senses.definitions import LARGE_SAMPLE, sample_of
-from lmms_pl.senses.taught import Taught
-from lmms_pl.storage.records import Record
-from lmms_pl.tagging.defining import Definer
+from lmms_pl import SenseModel, load
+from lmms_pl.disambiguate.corrections import UseStage, UseWeights
+from lmms_pl.disambiguate.definitions import LARGE_SAMPLE, sample_of
+from lmms_pl.lexicon.inventory import Entry, Inventory
 
 MOST_USES = 15  # of each kind, for each hidden sense; or `be` would decide
 EXAMPLES = (0, 1, 3)
@@ -37,8 +35,8 @@ EXAMPLES = (0, 1, 3)
 
 class Hidden(NamedTuple):
     sense: int
-    own: list[Annotated]  # its uses, shuffled
-    others: list[Annotated]  # those of its word's other senses
+    uses: list[Annotated]  # shuffled
+    other_uses: list[Annotated]  # of its word's other senses
 
 
 def hidden_senses(words: Sequence[Annotated], inventory: Inventory) -> list[Hidden]:
@@ -46,61 +44,74 @@ def hidden_senses(words: Sequence[Annotated], inventory: Inventory) -> list[Hidd
     for word in random.Random(0).sample(words, len(words)):
         by_word[tuple(word.candidates)].append(word)
     return [
-        Hidden(sense, own, [word for word in uses if sense not in word.gold][:MOST_USES])
-        for senses, uses in by_word.items()
+        Hidden(sense, uses, [word for word in of_word if sense not in word.gold][:MOST_USES])
+        for senses, of_word in by_word.items()
         for sense in senses
         if len(senses) > 1 and sense not in fitted
-        if (own := [word for word in uses if word.gold == [sense]][:MOST_USES])
+        if (uses := [word for word in of_word if word.gold == [sense]][:MOST_USES])
     ]
 
 
-def as_term(sense: int, inventory: Inventory, with_parent: bool) -> Term:
-    """Its word and its definition, without its synonyms or its part of speech."""
+def as_term(sense: int, inventory: Inventory, with_parent: bool) -> Entry:
+    """Return a term with a sense's lemma and definition, but not its synonyms or part of speech."""
     synset = int(inventory.synset_of[sense])
     parents = [inventory.synset_names[parent] for parent in inventory.parents(synset)]
     word, gloss = inventory.lemmas[sense], inventory.gloss(synset)
-    return Term(OwnSynset(str(sense), [word], gloss, parents * with_parent), [], Record("", 0, {}))
+    return Entry(str(sense), [word], gloss, parents * with_parent)
 
 
-def won(scorer: Taught, uses: Sequence[tuple[Annotated, int, int]]) -> float:
-    """The percentage of uses that go to their term. Each has a hidden sense, and that term."""
+def percent_won(model: SenseModel, uses: Sequence[tuple[Annotated, int, int]]) -> float:
+    """Return the percentage of uses that get the term, given `(use, hidden sense, term)`."""
     candidates = [[*(s for s in use.candidates if s != sense), term] for use, sense, term in uses]
-    found = chosen(scorer, [use for use, _, _ in uses], candidates)
+    found = best_senses(rankings(model, [use for use, _, _ in uses], candidates))
     return fmean(100 * (best == term) for best, (_, _, term) in zip(found, uses, strict=True))
 
 
-def shares(scorer: Taught, cases: dict[int, Hidden], examples: int, skipped: int) -> list[float]:
-    """Of their own uses after the first `skipped`, and of the others'. `cases` are by term."""
+def with_examples(
+    model: SenseModel, cases: dict[int, Hidden], examples: int, weights: UseWeights
+) -> SenseModel:
+    """Return a model that has learned the first uses of each term as its examples."""
+    stage = UseStage(weights)
     for term, case in cases.items() if examples else ():
-        for query in scorer.queries(states_of(case.own[:examples])):
-            scorer.add_use(term, query)
-    own = [(use, case.sense, term) for term, case in cases.items() for use in case.own[skipped:]]
-    others = [(use, case.sense, term) for term, case in cases.items() for use in case.others]
-    return [won(scorer, own), won(scorer, others)]
+        queries = model.table.space.queries(states_of(case.uses[:examples]))
+        stage.queries[model.inventory.label(term)].extend(queries)
+    return model.with_stage(stage)
+
+
+def shares(model: SenseModel, cases: dict[int, Hidden], skipped: int) -> list[float]:
+    """Return the percentages that terms win of their senses' uses, and of other senses' uses.
+
+    Args:
+        cases: the hidden sense of each term.
+        skipped: how many of a sense's first uses to leave out, since they may be examples.
+    """
+    uses = [(use, case.sense, term) for term, case in cases.items() for use in case.uses[skipped:]]
+    others = [(use, case.sense, term) for term, case in cases.items() for use in case.other_uses]
+    return [percent_won(model, uses), percent_won(model, others)]
 
 
 def main() -> None:
-    development, tried = options(__doc__)
-    pipeline = bundled()
-    text = masc(pipeline, development=True) if development else standard_set(pipeline, "ALL")
-    base, table = pipeline.inventory, pipeline.scorer_for_text()
-    definer = Definer(table, pipeline.encoder)
-    hidden = hidden_senses(annotated(pipeline, text), base)
-    senses = range(len(base.keys), len(base.keys) + len(hidden))
-    cases = dict(zip(senses, hidden, strict=True))
-    frequent = {term: case for term, case in cases.items() if len(case.own) > max(EXAMPLES)}
+    development, tried = teaching_options(__doc__)
+    bundled = load()
+    text = masc(bundled, development=True) if development else standard_set(bundled, "ALL")
+    wordnet = bundled.inventory
+    hidden = hidden_senses(annotated(bundled, text), wordnet)
+    cases = dict(enumerate(hidden, start=len(wordnet.keys)))
+    frequent = {term: case for term, case in cases.items() if len(case.uses) > max(EXAMPLES)}
 
     print("constants", "given", "terms", "% of own uses", "% of the others'", sep="\t")
-    for name, teaching in tried.items():
+    for name, constants in tried.items():
+        base = replace(bundled)  # a copy has its own embedder
+        vars(base.embedder).update(constants.embedder)
         for with_parent in (False, True):
-            inventory = with_terms(base, [as_term(h.sense, base, with_parent) for h in hidden])
-            terms = definer.table(inventory, senses, teaching)
+            model = base.extended([as_term(case.sense, wordnet, with_parent) for case in hidden])
             rows = [("a definition" + " and a parent" * with_parent, cases, 0, 0)]
             if not with_parent:
                 rows += [(f"{n} examples", frequent, n, max(EXAMPLES)) for n in EXAMPLES]
-            for given, own, examples, skipped in rows:
-                found = shares(Taught(table, inventory, terms, teaching), own, examples, skipped)
-                print(name, given, len(own), *(f"{x:.1f}" for x in found), sep="\t", flush=True)
+            for given, terms, examples, skipped in rows:
+                taught = with_examples(model, terms, examples, constants.use_weights)
+                cells = (f"{share:.1f}" for share in shares(taught, terms, skipped))
+                print(name, given, len(terms), *cells, sep="\t", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,24 +11,24 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from benchmarks.annotated import bundled
-from benchmarks.plain_text import Plain, plain_set
+from benchmarks.annotated import standard_set
+from benchmarks.plain_text import Plain, plain
 from lmms_pl import SenseTagger, Word
-from lmms_pl.documents.collection import Documents
-from lmms_pl.inventory.supersenses import supersense_of
+from lmms_pl.lexicon.keys import supersense_of
+from lmms_pl.text.documents.collection import Documents
 
 _LEAST_CONFIDENCES = (0, 0.5, 0.7, 0.9)
 _SENTENCES_IN_A_PARAGRAPH, _COLUMNS = 5, 72
 
 
 def judged(tagger: SenseTagger, sentences: list[Plain]) -> Iterator[tuple[Word, tuple[str, ...]]]:
-    """Each word that has an annotated span, with its gold keys."""
+    """Yield each word that has an annotated span, with its gold keys."""
     for (_, gold), words in zip(sentences, tagger.tag_many(s.text for s in sentences), strict=True):
         yield from ((w, gold[w.start, w.end]) for w in words if (w.start, w.end) in gold)
 
 
 def senses_in(tagger: SenseTagger, paragraphs: list[str]) -> set[tuple[int, str]]:
-    """The keys that a file of these gets, each at its place among the characters that show."""
+    """Tag a file of paragraphs. Return each sense key with its offset, not counting whitespace."""
     with TemporaryDirectory() as folder:
         (file := Path(folder, "text.txt")).write_text("\n\n".join(paragraphs), encoding="utf-8")
         texts = [document.text for document in Documents(file)]
@@ -41,7 +41,7 @@ def senses_in(tagger: SenseTagger, paragraphs: list[str]) -> set[tuple[int, str]
 
 def main() -> None:
     tagger = SenseTagger()
-    sentences = plain_set(bundled(), "ALL")
+    sentences = plain(standard_set(tagger.model, "ALL"))
     words = list(judged(tagger, sentences))
     outcomes = {
         "senses": [(word.confidence, word.key in keys) for word, keys in words],
@@ -51,10 +51,11 @@ def main() -> None:
         ],
     }
     print(f"Of {len(words):,} words", "least confidence", "% that remain", "% right", sep="\t")
-    for name, own in outcomes.items():
+    for name, pairs in outcomes.items():
         for least in _LEAST_CONFIDENCES:
-            kept = [100 * right for confidence, right in own if confidence >= least]
-            print(name, least, f"{100 * len(kept) / len(own):.1f}", f"{fmean(kept):.1f}", sep="\t")
+            kept = [100 * right for confidence, right in pairs if confidence >= least]
+            remaining = 100 * len(kept) / len(pairs)
+            print(name, least, f"{remaining:.1f}", f"{fmean(kept):.1f}", sep="\t")
 
     step = _SENTENCES_IN_A_PARAGRAPH
     paragraphs = [

@@ -15,9 +15,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.sax.saxutils import escape, quoteattr
 
-from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.inventory.keys import PARTS_OF_SPEECH
-from lmms_pl.inventory.wordnet import WordNet
+from lmms_pl.lexicon.inventory import Inventory
+from lmms_pl.lexicon.keys import PARTS_OF_SPEECH
+from lmms_pl.lexicon.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
 from tests.miniature.models import WORDS, write_model
 
@@ -26,7 +26,7 @@ SENTENCES_PER_TEXT, WORDS_PER_SENTENCE = 100, 20
 
 
 def write_corpus(folder: Path, inventory: Inventory) -> Path:
-    """As in UWA, a sentence has one annotation."""
+    """Write a random corpus in UWA's format, with one annotation in each sentence."""
     draw = random.Random(0)
     senses = draw.sample(range(len(inventory.keys)), SENSES)
     fillers = [f'<wf lemma="{word}" pos="X">{word}</wf>\n' for word in WORDS]

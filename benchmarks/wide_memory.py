@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.standins import hollow_model
-from lmms_pl.encoding.model import Model
+from lmms_pl.encoders.pretrained import Model
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 defaults:
   - _self_
-  - model: bert-base-uncased
+  - model: null
   - corpus: semcor
   - inventory: wordnet
   - profile: auto
@@ -16,7 +16,7 @@ defaults:
   - override hydra/hydra_logging: none
 
 level: auto  # or sensekey, synset, synset-indirect; auto is the table's, or else the task's
-table: null  # in place of building vectors: bundled, a folder, a zip, its address, hf://owner/name
+table: null  # bundled, a folder, a zip, its address or hf://owner/name; or build
 language: null  # of the text, such as es; null is English, or the table's
 terms: null  # for tagging: a file of your own senses, on top of the inventory's
 corrections: null  # for tagging: a file of words with their right senses
@@ -25,7 +25,7 @@ output: null
 
 # What all the options of a group share, so that they mix in a sweep.
 model:
-  _target_: lmms_pl.encoding.model.Model
+  name: null  # null is the table's, or else bert-base-uncased, or for a language xlm-roberta-base
   revision: null
   max_length: null
   trust_remote_code: false
@@ -35,34 +35,35 @@ corpus:
   with_semcor: false
 
 validation:
-  _target_: lmms_pl.building.validation.Validation
+  _target_: lmms_pl.builder.validation.Validation
   corpus:
     lemmas: null
 
 profile:
-  _target_: lmms_pl.senses.profiles.Profile
+  _target_: lmms_pl.builder.profiles.Profile
   temperature: null
   layer: -1
   path: null
 
 # A task that needs a model takes this.
 pipeline:
-  _target_: lmms_pl.building.pipeline.Pipeline
+  _target_: lmms_pl.apps.cli.options.table_spec
+  _recursive_: false
   model: ${model}
   corpus: ${corpus}
-  source: ${inventory}
+  inventory: ${inventory}
   profile: ${profile}
   method: ${method}
   level: ${level}
   table: ${table}
   validation: ${validation}
-  runner: ${trainer}
+  trainer: ${trainer}
   language: ${language}
 
 hydra:
   callbacks:
     before_jobs:
-      _target_: lmms_pl.cli.jobs.BeforeJobs
+      _target_: lmms_pl.apps.cli.jobs.BeforeJobs
   job:
     name: lmms-pl
   run:

@@ -1,4 +1,4 @@
-from lmms_pl.cli import main
+from lmms_pl.apps.cli.main import main
 
 if __name__ == "__main__":
     main()

@@ -7,12 +7,14 @@ import re
 import shutil
 import sys
 from concurrent.futures import Future
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 
 import nltk
+import numpy as np
 import omegaconf
 import pytest
 import torch
@@ -21,14 +23,23 @@ from hydra._internal.hydra import Hydra
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 
-from lmms_pl import cli
-from lmms_pl.building.pipeline import Pipeline, Request
-from lmms_pl.building.store import FeatureStore, TrainingSet
-from lmms_pl.encoding.model import Model
-from lmms_pl.inventory.wordnet import WordNet
-from lmms_pl.lightning.runner import Runner
+from lmms_pl.apps.cli import main
+from lmms_pl.builder.methods.lmms import Lmms
+from lmms_pl.builder.passes import Passes
+from lmms_pl.builder.spec import TableSpec, TrainerOptions
+from lmms_pl.builder.table_builder import TableBuilder
+from lmms_pl.builder.validation import TrainingSet
+from lmms_pl.disambiguate.model import SenseModel
+from lmms_pl.encoders.names import Hardware, ModelChoice
+from lmms_pl.encoders.pretrained import Model
+from lmms_pl.encoders.transformer import TransformerEncoder
+from lmms_pl.lexicon.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.sources import SOURCES
+from lmms_pl.tables.rows import ArrayRows, Origin, normalised
+from lmms_pl.tables.stored import save_table
+from lmms_pl.tables.table import ModelReference, SenseTable, Space
+from lmms_pl.text.mentions import Mention
 from tests.miniature import corpora, models, pairs, samples, spanish, wordnet
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -115,7 +126,7 @@ def isolated(request, monkeypatch, tmp_path, data):
         monkeypatch.setattr("platformdirs.user_data_path", lambda app: tmp_path / "user-data")
         monkeypatch.setattr(nltk.data, "path", [])
     if not request.node.get_closest_marker("worker"):  # whose imports take seconds
-        monkeypatch.setattr("lmms_pl.processes.Worker.submit", in_this_process)
+        monkeypatch.setattr("lmms_pl.storage.processes.Worker.submit", in_this_process)
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)
     torch.set_num_threads(1)
     for name, value in environment.items():
@@ -135,26 +146,80 @@ def inventory():
 
 
 @pytest.fixture
-def make_pipeline(tiny_bert):
+def make_builder(tiny_bert):
     def make(**options):
-        defaults = {"model": Model(tiny_bert), "runner": Runner("cpu", precision=32)}
-        return Pipeline(**defaults | options)
+        defaults = {"model": tiny_bert, "hardware": Hardware("cpu", 32), "method": Lmms()}
+        return TableBuilder(TableSpec(table="build", **defaults | {"calibrated": False} | options))
 
     return make
 
 
-def table_of(pipeline, senses=None, **request):
-    return pipeline.fit(Request(senses=senses, **request))
+def rows_of(builder, senses=None):
+    """A new table's rows for some senses, or for all, as tensors in the order of their numbers."""
+    table = builder.sense_model().prepare(senses)
+    rows = table.rows.all if senses is None else np.unique(table.rows_of(senses))
+    arrays = rows, table.rows.vectors(rows), table.rows.origins(rows), table.rows.priors(rows)
+    named = zip(("ids", "vectors", "origins", "prior"), map(torch.from_numpy, arrays), strict=True)
+    return SimpleNamespace(table=table, **dict(named))
 
 
-def store_of(model, cache=None, accelerator="cpu", precision=32, **trainer):
-    runner = Runner(accelerator, precision=precision, **trainer)
-    encoder = runner.encoder(Model.of(model))
-    return FeatureStore(encoder, runner, cache or Cache(), torch.empty(0, encoder.model.layers))
+def table_with(inventory, vectors, origins=None, prior=None):
+    """A table of some vectors, for an encoder of one layer that gives vectors in their space."""
+    vectors = normalised(np.asarray(vectors, np.float32)).astype(np.float16)
+    origins = np.array(
+        origins if origins is not None else [Origin.PREDICTED] * len(vectors), np.uint8
+    )
+    rows, width = ArrayRows(vectors, origins, prior), vectors.shape[1]
+    space, model = (
+        Space(np.ones(1, np.float32), width, width),
+        ModelReference("m", "v", "s", None, width),
+    )
+    return SenseTable(inventory, "sensekey", rows, space, model=model)
+
+
+def model_of(table):
+    """A model that ranks vectors which are at hand."""
+    return SenseModel.of(table.inventory, None, lambda _: table)
+
+
+def best_senses(model, states, candidates):
+    mentions = [Mention((), 0, 0, dict.fromkeys(senses, 0.0)) for senses in candidates]
+    rankings = model.rank(mentions, np.asarray(states, np.float32))
+    return [next(iter(ranking.senses), None) for ranking in rankings]
+
+
+def stored(builder, folder):
+    """Store a builder's whole table, calibrated as `task=embed` does."""
+    save_table(
+        TableBuilder(replace(builder.spec, calibrated=True)).sense_model().whole_table(), folder
+    )
+    return folder
+
+
+def encoder_of(model, precision="auto", batch_subwords=None):
+    choice = ModelChoice(model.name, None, model.max_length) if isinstance(model, Model) else model
+    return TransformerEncoder.of(ModelChoice.of(choice), Hardware("cpu", precision, batch_subwords))
+
+
+def store_of(model, cache=None, accelerator="cpu", precision=32, batch_subwords=None, **trainer):
+    choice = ModelChoice(model.name, None, model.max_length) if isinstance(model, Model) else model
+    hardware, callbacks = (
+        Hardware(accelerator, precision, batch_subwords),
+        trainer.pop("callbacks", None),
+    )
+    options = TrainerOptions(callbacks=None if callbacks is None else lambda: callbacks, **trainer)
+    spec = TableSpec(model=choice, hardware=hardware, trainer=options)
+    store = Passes(spec, TransformerEncoder.of(spec.model, hardware), cache or Cache()).store
+    return replace(store, usual_weights=store.usual_weights[:0])
 
 
 def sums_of(store, text):
     return store.sums(TrainingSet([text]), torch.eye(store.encoder.model.layers)).vectors
+
+
+def contents(inventory):
+    """All that an inventory holds, for comparison."""
+    return asdict(replace(inventory, read_examples=list)) | {"examples": list(inventory.examples)}
 
 
 def untimed(metrics):
@@ -215,7 +280,7 @@ def lmms(tmp_path, monkeypatch, capfd, tiny_bert):
         capfd.readouterr()
         status = 0
         try:
-            cli.main()
+            main.main()
         except SystemExit as stop:
             status = stop.code
         return Outcome(folder, status, capfd.readouterr())

@@ -8,10 +8,10 @@ import signal
 from functools import partial
 from pathlib import Path
 
-from lmms_pl import cli
-from lmms_pl.building import glosses, pipeline
-from lmms_pl.encoding.network import Network
-from lmms_pl.lightning import saving
+from lmms_pl.apps.cli import main
+from lmms_pl.builder import glosses, passes
+from lmms_pl.builder.lightning import checkpoints
+from lmms_pl.encoders.network import Network
 
 
 def counted(function):
@@ -26,11 +26,11 @@ def counted(function):
 
 
 if __name__ in ("__main__", "__mp_main__"):  # the second is a device's process
-    saving.MOST_SECONDS_UNSAVED = 0
-    pipeline.Scanner = partial(pipeline.Scanner, chunk_words=60)
+    checkpoints.MOST_SECONDS_UNSAVED = 0
+    passes.Scanner = partial(passes.Scanner, chunk_words=60)
     glosses.write_chunks = partial(glosses.write_chunks, chunk_words=20)
     os.fsync, os.replace, os.rename = map(counted, (os.fsync, os.replace, os.rename))
     Network.forward = counted(Network.forward)
 
 if __name__ == "__main__":
-    cli.main()
+    main.main()

@@ -17,8 +17,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map
 from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
 
-from lmms_pl import cli
-from lmms_pl.encoding import devices
+from lmms_pl.apps.cli import main
+from lmms_pl.encoders import devices, transformer
 
 sys.modules["accelerate"] = None  # a plain install lacks it
 _setup_privateuseone_for_python_backend("other")
@@ -106,19 +106,20 @@ class OtherAccelerator(CPUAccelerator):
         pass
 
 
-def main(commands):
+def run_commands(commands):
     """Run command lines, given as JSON, with the device taken for a GPU that Lightning knows."""
     AcceleratorRegistry.register("other", OtherAccelerator)
     SingleDeviceStrategy.root_device = DEVICE
-    devices.choose_device = lambda *_: DEVICE
+    devices.choose_device = transformer.choose_device = lambda *_: DEVICE
+    transformer.ACCELERATORS = (*transformer.ACCELERATORS, "other")
     devices.count_devices = lambda kind: 1
     for arguments in json.loads(commands):
         sys.argv[1:] = arguments
         OPERATIONS.clear()
         with _Operations(), _Literals():
-            cli.main()
+            main.main()
         assert OPERATIONS["addmm"], f"{arguments} never used the device"
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    run_commands(sys.argv[1])

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import lmms_pl
-from lmms_pl.cli import usage
+from lmms_pl.apps.cli import usage
+from lmms_pl.apps.component import make_component
 from lmms_pl.storage.folders import config_folder
-from lmms_pl.tagging.component import make_component
 
 PROMISED = Path(__file__).with_name("interface.txt").read_text(encoding="utf-8").splitlines()
 LIGHTNING = {
@@ -35,14 +35,21 @@ def python_names():
     yield untyped(make_component)
     for name in lmms_pl.__all__:
         value = getattr(lmms_pl, name)
-        if is_dataclass(value):
+        if name in ("SenseModel", "TableSpec"):  # the docs show only some of their members
+            yield name
+        elif name == "Trial":
+            members = {*dir(value), *value.__annotations__}
+            yield from (f"Trial.{member}" for member in members if not member.startswith("_"))
+        elif is_dataclass(value):
             yield from (f"{name}.{field.name}" for field in fields(value))
-        if issubclass(value, Exception):
+        if inspect.isfunction(value):
+            yield untyped(value)
+        elif issubclass(value, Exception):
             yield f"{name}({value.__base__.__name__})"
         elif name == "SenseTagger" or name in LIGHTNING:
             methods = inspect.getmembers(value, inspect.isfunction)
-            public = LIGHTNING.get(name, "__init__|[^_].*")
-            yield from (untyped(m, f"{name}.") for own, m in methods if re.fullmatch(public, own))
+            public = LIGHTNING.get(name, "__init__|(?!_|only|with_terms).*")
+            yield from (untyped(m, f"{name}.") for n, m in methods if re.fullmatch(public, n))
         elif not is_dataclass(value):
             yield name
 

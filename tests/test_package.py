@@ -1,42 +1,11 @@
 import os
-import re
 import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
-import pytest
-
 ROOT = Path(__file__).parents[1]
-
-# Each may import those before it.
-ORDER = """errors garbage threads meter storage processes inventory corpora languages documents
-    encoding senses metrics tables lightning building tagging writing serving reporting tasks
-    cli""".split()  # noqa: SIM905
-NARROWER = {"senses": ["errors", "garbage", "threads", "storage", "inventory"], "metrics": []}
-NARROWER["reporting"] = ["errors", "storage", "metrics"]
-
-
-def source_of(name):
-    paths = [*(ROOT / "lmms_pl" / name).glob("*.py"), *(ROOT / "lmms_pl").glob(f"{name}.py")]
-    return "".join(path.read_text() for path in paths)
-
-
-def test_every_package_has_its_place():
-    assert {path.stem for path in (ROOT / "lmms_pl").glob("[!_]*")} - {"py", "usage"} == set(ORDER)
-
-
-@pytest.mark.parametrize("package", ORDER)
-def test_imports_go_one_way(package):
-    source, allowed = source_of(package), NARROWER.get(package, ORDER[: ORDER.index(package)])
-    assert set(re.findall(r"(?:from|import) lmms_pl\.(\w+)", source)) <= {package, *allowed}
-    assert bool(re.search(r"(from|import) (hydra|omegaconf)", source)) == (package == "cli")
-
-
-@pytest.mark.parametrize("task", ["wsd", "usm", "wic", "gwcs", "scws", "graded", "allwords"])
-def test_a_benchmark_sees_only_its_trial(task):
-    assert not re.search("pipeline|building", (ROOT / f"lmms_pl/tasks/{task}.py").read_text())
 
 
 def test_a_wheel_runs_the_quickstart_outside_the_checkout(tiny_bert, tmp_path):

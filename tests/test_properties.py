@@ -2,21 +2,29 @@
 
 import random
 from collections import Counter
-from dataclasses import fields, replace
+from dataclasses import fields
 
 import numpy as np
 import pytest
 import torch
 
+from lmms_pl.builder.lightning.datamodule import Shard
+from lmms_pl.builder.methods.lmms import propagate
 from lmms_pl.corpora.chunks import write_chunks
-from lmms_pl.corpora.sentence import Sentence, Target
-from lmms_pl.encoding.alignment import Aligner
-from lmms_pl.encoding.batching import collate, group_by_length
-from lmms_pl.inventory.inventory import NO_LEXNAME, Inventory
-from lmms_pl.lightning.datamodule import Shard
-from lmms_pl.senses.propagation import Origin, propagate
-from lmms_pl.senses.stored import ModelReference, StoredTable
-from lmms_pl.senses.table import LEVELS, Affine, SenseTable
+from lmms_pl.encoders.batching import Aligner, collate, group_by_length
+from lmms_pl.lexicon.inventory import NO_LEXNAME, Inventory
+from lmms_pl.tables.rows import ArrayRows, Origin
+from lmms_pl.tables.stored import open_table, save_table
+from lmms_pl.tables.table import (
+    LEVELS,
+    Affine,
+    Calibration,
+    ModelReference,
+    Provenance,
+    SenseTable,
+    Space,
+)
+from lmms_pl.text.sentences import Sentence, Target
 from tests.miniature import models
 
 WORDS = [
@@ -178,8 +186,9 @@ def test_propagation_follows_its_rule_for_any_senses_in_any_order(draw, inventor
 
 
 def plain(value):
-    if isinstance(value, Inventory | SenseTable):
-        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Inventory | SenseTable | ArrayRows | Space):
+        names = (field.name.removeprefix("read_") for field in fields(value))
+        return {name: plain(getattr(value, name)) for name in names}
     if isinstance(value, Affine):
         return [*map(plain, value)]
     return (value.dtype, value.tolist()) if hasattr(value, "tolist") else value
@@ -191,16 +200,15 @@ def test_a_table_comes_back_exactly(draw, inventory, tmp_path):
     width = dimension * draw.randint(1, 2)
     vectors = torch.nn.functional.normalize(torch.randn(rows, width)).half()
     origins = torch.randint(len(Origin), (rows,), dtype=torch.uint8)
-    table = SenseTable(inventory, torch.arange(rows), vectors, origins, torch.rand(4), level)
-    optional = {
-        "query_map": Affine(torch.randn(dimension, width), torch.randn(width)),
-        "prior": torch.randn(rows),
-        "temperature": draw.random(),
-    }
-    table = replace(table, **dict(draw.sample(list(optional.items()), draw.randint(0, 3))))
-    card = ModelReference("models/naïve", "version", "signature", draw.choice([None, 7]), dimension)
-    StoredTable(table, card, {"corpus": "007"}).save(tmp_path / "my tablé")
-
-    opened = StoredTable.open(tmp_path / "my tablé")
-    assert (opened.model, opened.made_with) == (card, {"corpus": "007"})
-    assert plain(opened.table) == plain(table)
+    query_map = Affine(torch.randn(dimension, width).numpy(), torch.randn(width).numpy())
+    table = SenseTable(
+        inventory,
+        level,
+        ArrayRows(vectors.numpy(), origins.numpy(), draw.choice([None, torch.randn(rows).numpy()])),
+        Space(torch.rand(4).numpy(), dimension, width, draw.choice([None, query_map])),
+        Calibration(draw.choice([None, draw.random()])),
+        Provenance({"corpus": "007"}),
+        ModelReference("models/naïve", "version", "signature", draw.choice([None, 7]), dimension),
+    )
+    save_table(table, tmp_path / "my tablé")
+    assert plain(open_table(tmp_path / "my tablé")) == plain(table)

@@ -19,8 +19,8 @@ from benchmarks.speed import (
     tagging,
 )
 from benchmarks.speed.setting import Setting
-from lmms_pl.encoding.model import Model
-from lmms_pl.lightning.runner import Runner
+from lmms_pl.encoders.devices import choose_device
+from lmms_pl.encoders.pretrained import Model
 
 # The first answer comes first, since a new process inherits its parent's peak of memory.
 PARTS = {
@@ -46,13 +46,14 @@ def main() -> None:
     logging.getLogger("transformers").setLevel(logging.ERROR)
     torch.manual_seed(0)
 
-    model, device = Model(options.model), Runner().device.type
-    documents = options.documents or (24 if device == "cpu" else 352)
-    machine = torch.cuda.get_device_name() if device == "cuda" else device
+    model, device = Model(options.model), choose_device("auto", "device")
+    documents = options.documents or (24 if device.type == "cpu" else 352)
+    machine = torch.cuda.get_device_name() if device.type == "cuda" else device.type
     print(f"{model.short_name} on {machine}, with {torch.get_num_threads()} threads")
     for part in (part for part in PARTS if part in options.only):
         with TemporaryDirectory() as folder:
-            for what, figure in PARTS[part].measure(Setting(model, documents, Path(folder))):
+            setting = Setting(model, device, documents, Path(folder))
+            for what, figure in PARTS[part].measure(setting):
                 print(f"{what:<48}{figure}", flush=True)
 
 

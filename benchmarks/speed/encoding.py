@@ -8,22 +8,23 @@ import torch
 from benchmarks.speed import rivals, usual
 from benchmarks.speed.setting import FirstOfSemCor, Rows, Setting, timed
 from benchmarks.speed.turns import Turns
-from lmms_pl.building.store import FeatureStore, TrainingSet
+from lmms_pl.builder.features import FeatureStore
+from lmms_pl.builder.lightning.runner import Runner
+from lmms_pl.builder.validation import TrainingSet
 from lmms_pl.corpora.corpus import Corpus
-from lmms_pl.corpora.scanning import Scanner
-from lmms_pl.encoding.alignment import Aligner
-from lmms_pl.encoding.devices import usual_max_tokens
-from lmms_pl.encoding.model import Model
-from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.inventory.wordnet import WordNet
-from lmms_pl.lightning.runner import Runner
+from lmms_pl.corpora.scanner import Scanner
+from lmms_pl.encoders.batching import Aligner
+from lmms_pl.encoders.devices import DTYPES, usual_max_tokens
+from lmms_pl.encoders.transformer import TransformerEncoder
+from lmms_pl.lexicon.inventory import Inventory
+from lmms_pl.lexicon.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
 
 _CPU_BATCH = 1024  # subwords
 
 
 def measure(setting: Setting) -> Rows:
-    model, corpus, device = setting.model, FirstOfSemCor(setting.documents), Runner().device
+    model, corpus, device = setting.model, FirstOfSemCor(setting.documents), setting.device
     inventory = WordNet().load(Cache())
     windows = Aligner(model.tokenizer, model.window).windows(list(corpus))
     length = round(mean(len(window.ids) for window in windows))
@@ -45,8 +46,11 @@ def measure(setting: Setting) -> Rows:
             "the matrix products alone": rivals.products(model, precision, device),
         }
         turns = Turns(forwards | rivals.runtimes(model, precision, device), ids)
-        work, runner = turns.taken()(our_pass), Runner(precision=precision)
-        subwords, seconds = timed(work, model, runner, corpus, inventory, setting.folder)
+        work, encoder = (
+            turns.taken()(our_pass),
+            TransformerEncoder(model, device, DTYPES[precision]),
+        )
+        subwords, seconds = timed(work, encoder, corpus, inventory, setting.folder / precision)
         speed = subwords / (seconds - turns.seconds.total())
         yield f"a pass, precision={precision}", f"{speed:,.0f} subwords/s"
         for name, theirs in (turns.speeds() | {"the usual recipe": baseline}).items():
@@ -54,13 +58,14 @@ def measure(setting: Setting) -> Rows:
 
 
 def our_pass(
-    model: Model, runner: Runner, corpus: Corpus, inventory: Inventory, folder: Path
+    encoder: TransformerEncoder, corpus: Corpus, inventory: Inventory, folder: Path
 ) -> int:
-    """From the files to the cache's entries, with loading the weights. Returns the subwords."""
-    cache, encoder = Cache(folder / str(runner.precision)), runner.encoder(model)
-    store = FeatureStore(encoder, runner, cache, usual_weights=torch.empty(0, model.layers))
+    """Load the weights, and encode a corpus into a cache in `folder`. Return the subword count."""
+    cache, layers = Cache(folder), encoder.model.layers
+    runner = Runner(encoder.device.type)
+    store = FeatureStore(encoder, runner, cache, usual_weights=torch.empty(0, layers))
     main, held_out = Scanner(inventory, cache).training(corpus)
-    store.sums(TrainingSet([main]), torch.eye(model.layers))
+    store.sums(TrainingSet([main]), torch.eye(layers))
     if held_out:
         store.vectors(held_out)
     return encoder.subwords

@@ -6,8 +6,8 @@ import sys
 from statistics import median
 
 from benchmarks.speed.setting import Rows, Setting, timed
-from lmms_pl.encoding.model import Model
-from lmms_pl.tables.addresses import BUNDLED_MODEL
+from lmms_pl.encoders.names import DEFAULT_MODEL
+from lmms_pl.encoders.pretrained import Model
 
 _SENTENCE = "The mice are nesting on the bank of the river."
 _LOADING = """import spacy, sys, transformers
@@ -20,13 +20,13 @@ _TURNS = 5
 
 
 def measure(setting: Setting) -> Rows:
-    """The cache is empty at first, and there is no data folder."""
+    """Time new processes, starting with an empty cache and no data folder."""
     folders = {name: str(setting.folder / name) for name in ("LMMS_CACHE", "LMMS_DATA")}
     (text := setting.folder / "text.txt").write_text(_SENTENCE)
     commands = {
         "a later start": ["-c", _TAGGING],
         "task=tag": ["-m", "lmms_pl", "task=tag", f"input={text}", "task.format=jsonl"],
-        "loading": ["-c", _LOADING, str(Model(BUNDLED_MODEL).folder)],
+        "loading": ["-c", _LOADING, str(Model(DEFAULT_MODEL).folder)],
     }
 
     def peak_bytes(arguments: list[str]) -> int:

@@ -3,11 +3,11 @@
 import torch
 
 from benchmarks.speed.setting import Rows, Setting, timed
-from lmms_pl.corpora.scanning import Scanner
-from lmms_pl.corpora.semcor import SemCor
-from lmms_pl.encoding.devices import usual_max_tokens
-from lmms_pl.inventory.wordnet import WordNet
-from lmms_pl.lightning.datamodule import SenseDataModule
+from lmms_pl.builder.lightning.datamodule import SenseDataModule
+from lmms_pl.corpora.all_words import SemCor
+from lmms_pl.corpora.scanner import Scanner
+from lmms_pl.encoders.devices import usual_max_tokens
+from lmms_pl.lexicon.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
 
 

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import torch
 from torch import Tensor, nn
 
-from lmms_pl.encoding.byte_products import Product, byte_product
-from lmms_pl.encoding.devices import DTYPES, choose_dtype
-from lmms_pl.encoding.floats import FloatLinear
-from lmms_pl.encoding.model import Model
+from lmms_pl.encoders.devices import DTYPES, choose_dtype
+from lmms_pl.encoders.float_linear import FloatLinear
+from lmms_pl.encoders.int8_matmul import Product, int8_matmul
+from lmms_pl.encoders.pretrained import Model
 
 Forward = Callable[[Tensor, Tensor], object]  # from ids and their mask, `[windows, length]`
 
@@ -22,14 +22,14 @@ BARE = "the bare pass"
 
 
 def precisions(device: torch.device) -> list[str]:
-    """Those that the device has instructions for."""
+    """Return the precisions that the device has instructions for."""
     has_bf16 = choose_dtype("auto", device) == torch.bfloat16
     has_int8 = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx2"))
     return ["32", *["bf16"] * has_bf16, *["int8"] * has_int8]
 
 
 def bare(model: Model, precision: str, device: torch.device) -> Forward:
-    """Hugging Face's forward pass. It has no int8, so that is set against the fastest floats."""
+    """Return Hugging Face's forward pass. It has no int8, and runs the fastest floats instead."""
     dtype = choose_dtype("auto", device) if precision == "int8" else DTYPES[precision]
     network = model.load_weights(dtype).eval().to(device)
 
@@ -42,11 +42,11 @@ def bare(model: Model, precision: str, device: torch.device) -> Forward:
 
 
 def products(model: Model, precision: str, device: torch.device) -> Forward:
-    """The products with the model's weights, and nothing else: about the hardware's limit."""
+    """Return a pass of only the model's matrix multiplications, near the hardware's limit."""
     in_int8 = precision == "int8"
     network = model.load_weights(torch.float32 if in_int8 else DTYPES[precision]).to(device)
-    linears = (own for name, own in network.named_modules() if "pooler" not in name)
-    weights = [own.weight.data for own in linears if isinstance(own, nn.Linear)]
+    modules = (module for name, module in network.named_modules() if "pooler" not in name)
+    weights = [module.weight.data for module in modules if isinstance(module, nn.Linear)]
     steps = [_in_int8(w) if in_int8 else FloatLinear(w, None) for w in weights]
 
     @cache
@@ -63,7 +63,7 @@ def products(model: Model, precision: str, device: torch.device) -> Forward:
 
 
 def runtimes(model: Model, precision: str, device: torch.device) -> dict[str, Forward]:
-    """The inference runtimes that have this precision on a CPU, by name."""
+    """Return the inference runtimes that have this precision on a CPU, by name."""
     if device.type != "cpu":
         return {}
     file, found = Path(_exported(model.name).name, "model.onnx"), {}
@@ -76,7 +76,7 @@ def runtimes(model: Model, precision: str, device: torch.device) -> dict[str, Fo
 
 def _in_int8(weight: Tensor) -> Product:
     codes = torch.randint(-63, 64, weight.shape, dtype=torch.int8)
-    return byte_product(codes, torch.ones(len(weight)), torch.zeros(len(weight)))
+    return int8_matmul(codes, torch.ones(len(weight)), torch.zeros(len(weight)))
 
 
 class _LastLayer(nn.Module):
@@ -90,7 +90,7 @@ class _LastLayer(nn.Module):
 
 @cache
 def _exported(name: str) -> TemporaryDirectory[str]:
-    """A folder with the model as `model.onnx`. Plain attention is what the runtimes can fuse."""
+    """Export `model.onnx` to a new folder, with eager attention, which the runtimes can fuse."""
     network, folder = Model(name).load_weights(torch.float32), TemporaryDirectory()
     network.set_attn_implementation("eager")
     sample = torch.full((2, 8), 100), torch.ones(2, 8).long().tril(diagonal=6)
@@ -100,7 +100,7 @@ def _exported(name: str) -> TemporaryDirectory[str]:
             sample,
             f"{folder.name}/model.onnx",
             input_names=["ids", "mask"],
-            dynamic_axes={own: {0: "windows", 1: "length"} for own in ("ids", "mask")},
+            dynamic_axes={key: {0: "windows", 1: "length"} for key in ("ids", "mask")},
             dynamo=False,
         )
     return folder

@@ -1,12 +1,12 @@
 """Ten times the input, with a model too small to hide what the rest costs. It needs Linux.
 
-It takes long, so it counts the time of the processor, which other work on the machine leaves alone.
+It counts processor time, so that other work on the machine does not disturb its long runs.
 """
 
 import re
+import shutil
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from functools import partial
 from itertools import product
 from multiprocessing import get_context
@@ -16,12 +16,13 @@ from time import process_time
 from benchmarks.speed.encoding import our_pass
 from benchmarks.speed.setting import FirstOfSemCor, Rows, Setting
 from benchmarks.standins import hollow_model, random_table
-from lmms_pl.building.pipeline import Pipeline
-from lmms_pl.encoding.model import Model
-from lmms_pl.inventory.wordnet import WordNet
-from lmms_pl.lightning.runner import Runner
+from lmms_pl import TableSpec
+from lmms_pl.apps.tasks.tag import Tag
+from lmms_pl.encoders.names import Hardware, ModelChoice
+from lmms_pl.encoders.transformer import TransformerEncoder
+from lmms_pl.lexicon.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
-from lmms_pl.tasks.tag import Tag
+from lmms_pl.tables.stored import save_table
 
 _DOCUMENTS, _WORDS = 30, 100_000
 
@@ -29,7 +30,7 @@ _DOCUMENTS, _WORDS = 30, 100_000
 def measure(setting: Setting) -> Rows:
     folder = setting.folder
     model = hollow_model(folder / "model", setting.model, dimension=64, depth=2)
-    random_table(model, WordNet().load(Cache())).save(folder / "table")
+    save_table(random_table(model, WordNet().load(Cache())), folder / "table")
     sentences, words = [], 0
     for sentence in FirstOfSemCor(352, copies=2):
         sentences.append(" ".join(sentence.words))
@@ -54,25 +55,27 @@ def _alone(work: Callable[[Path, int], float], folder: Path, times: int) -> tupl
 
 
 def _peak() -> int:
-    """Not from `getrusage`, whose figure a process inherits from its parent."""
+    """Return this process's peak memory. That of `getrusage` is inherited from the parent."""
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
 def _encode(folder: Path, times: int) -> float:
-    """Copies of the same documents, so that the senses stay the same."""
-    model, inventory = Model(str(folder / "model")), WordNet().load(Cache())
-    our_pass(model, Runner(), FirstOfSemCor(1), inventory, folder / f"warm{times}")
+    """Time a pass over copies of the same documents, so that the senses stay the same."""
+    encoder = TransformerEncoder.of(ModelChoice.of(folder / "model"), Hardware())
+    inventory = WordNet().load(Cache())
+    our_pass(encoder, FirstOfSemCor(1), inventory, folder / f"warm{times}")
     corpus = FirstOfSemCor(_DOCUMENTS, times)
     start = process_time()
-    our_pass(model, Runner(), corpus, inventory, folder / f"cache{times}")
+    our_pass(encoder, corpus, inventory, folder / f"cache{times}")
     return process_time() - start
 
 
 def _tag(shape: str, folder: Path, times: int) -> float:
-    pipeline = Pipeline(Model(str(folder / "model")), table=folder / "table")
-    (warm := folder / "warm.txt").write_text("The bank refused.")
-    task = Tag(pipeline=pipeline, input=warm, output=folder / "out.jsonl")
+    """Time the second run of one `task=tag`, which has opened its table in the first."""
+    (file := folder / "input.txt").write_text("The bank refused.")
+    task = Tag(TableSpec(table=folder / "table"), input=file, output=folder / "out.jsonl")
     task.run()
+    shutil.copyfile(folder / f"{shape}{times}.txt", file)
     start = process_time()
-    replace(task, input=folder / f"{shape}{times}.txt").run()
+    task.run()
     return process_time() - start

@@ -16,9 +16,9 @@ def measure(setting: Setting) -> Rows:
     tagger, seconds = SenseTagger(), Counter[str]()
     with running_server(setting.folder) as server:
         ways: dict[str, Callable[[Sequence[str]], object]] = {
-            "Python": lambda own: list(map(tagger.tag, own)),
-            "one": lambda own: _send(server, own, 1),
-            "several": lambda own: _send(server, own, _CLIENTS),
+            "Python": lambda batch: list(map(tagger.tag, batch)),
+            "one": lambda batch: _send(server, batch, 1),
+            "several": lambda batch: _send(server, batch, _CLIENTS),
         }
         for way in ways.values():
             way([warm])

@@ -9,9 +9,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple, TypeVar
 
-from lmms_pl.corpora.semcor import SemCor
-from lmms_pl.corpora.sentence import Sentence
-from lmms_pl.encoding.model import Model
+import torch
+
+from lmms_pl.corpora.all_words import SemCor
+from lmms_pl.encoders.pretrained import Model
+from lmms_pl.text.sentences import Sentence
 
 Rows = Iterator[tuple[str, str]]  # what was measured, and its figures
 _Value = TypeVar("_Value")
@@ -19,13 +21,14 @@ _Value = TypeVar("_Value")
 
 class Setting(NamedTuple):
     model: Model
+    device: torch.device
     documents: int
     folder: Path  # empty, and removed afterwards
 
 
 @dataclass
 class FirstOfSemCor(SemCor):
-    """Its first documents, read anew for each copy."""
+    """The first documents of SemCor, repeated `copies` times under different names."""
 
     documents: int
     copies: int = 1
@@ -40,6 +43,7 @@ class FirstOfSemCor(SemCor):
 def timed(
     work: Callable[..., _Value], *arguments: object, collect: bool = True
 ) -> tuple[_Value, float]:
+    """Return what `work` returns, and the seconds that it took."""
     if collect:  # so that no work pays for what was allocated before it
         gc.collect()
     start = perf_counter()

@@ -9,14 +9,14 @@ import torch
 from torch.nn.modules.module import register_module_forward_hook
 
 from benchmarks.speed.rivals import Forward
-from lmms_pl.encoding.network import Network
+from lmms_pl.encoders.network import Network
 
 _SECONDS_OF_A_TURN = 0.5  # or one batch, if that is longer
 _SECONDS_BETWEEN_TURNS = 6
 
 
 class Turns:
-    """Each rival gets `ids`, a full batch with no padding."""
+    """Times some rivals, each on `ids`, which is a full batch with no padding."""
 
     def __init__(self, rivals: dict[str, Forward], ids: torch.Tensor) -> None:
         self.rivals, self.inputs = rivals, (ids, torch.ones_like(ids))
@@ -25,12 +25,12 @@ class Turns:
             forward(*self.inputs)
 
     def speeds(self) -> dict[str, float]:
-        """Each rival's, in subwords a second."""
+        """Return each rival's speed, in subwords a second."""
         return {name: self.subwords[name] / self.seconds[name] for name in self.rivals}
 
     @contextmanager
     def taken(self) -> Iterator[None]:
-        """Once before, and then between the batches of any pass."""
+        """Give the rivals a turn on entry, and then between the batches of any pass within."""
 
         def after_forward(module: torch.nn.Module, _inputs: object, vectors: torch.Tensor) -> None:
             nonlocal ended
@@ -43,7 +43,7 @@ class Turns:
             yield
 
     def _round(self) -> float:
-        """Returns the time of its end."""
+        """Give each rival one turn, and return the time at which the last one ended."""
         for name, forward in self.rivals.items():
             start = now = perf_counter()
             while now - start < _SECONDS_OF_A_TURN:

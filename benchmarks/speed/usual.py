@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from lmms_pl.corpora.sentence import Sentence
-from lmms_pl.encoding.model import Model
+from lmms_pl.encoders.pretrained import Model
+from lmms_pl.text.sentences import Sentence
 
 Vector = NDArray[np.float32]
 
@@ -27,7 +27,7 @@ class Encoder:
 
     @torch.no_grad()
     def sums(self, corpus: Iterable[Sentence]) -> dict[str, Vector]:
-        """Each key's `[layers, dimension]`."""
+        """Return the sum of each sense key's vectors: `[layers, dimension]`."""
         sums: dict[str, Vector] = defaultdict(float)
         annotated = (sentence for sentence in corpus if sentence.targets)
         while batch := list(islice(annotated, 16)):
@@ -45,7 +45,7 @@ class Encoder:
                 places = defaultdict(list)
                 for place, word in enumerate(inputs.word_ids(row)):
                     places[word].append(place)
-                words = {word: layers[:, row][:, own].mean(axis=1) for word, own in places.items()}
+                words = {word: layers[:, row][:, at].mean(axis=1) for word, at in places.items()}
                 for target in sentence.targets:
                     if span := [words[w] for w in range(target.start, target.end) if w in words]:
                         for key in target.keys:
@@ -54,14 +54,14 @@ class Encoder:
 
 
 def write_vectors(path: Path, keys: Sequence[str], vectors: Vector) -> None:
-    """With six decimals."""
+    """Write a line for each key, with its vector to six decimals."""
     line = "%s" + " %.6f" * vectors.shape[1] + "\n"
     with path.open("w", encoding="utf-8") as file:
         file.writelines(line % (key, *row.tolist()) for key, row in zip(keys, vectors, strict=True))
 
 
 class Table:
-    """Read from a text file, and asked one word at a time."""
+    """Sense vectors that are read from a text file, and searched for one word at a time."""
 
     def __init__(self, path: Path) -> None:
         self.keys, rows = [], []
@@ -74,9 +74,9 @@ class Table:
         self.words = [(key.split("%")[0], _POS_OF_DIGIT[key.split("%")[1][0]]) for key in self.keys]
 
     def disambiguate(self, vector: Vector, lemma: str, pos: str | None) -> str | None:
-        rows = [row for row, (own, part) in enumerate(self.words) if own == lemma and part == pos]
+        rows = [n for n, (word, part) in enumerate(self.words) if word == lemma and part == pos]
         return self.keys[rows[np.argmax(self.vectors[rows] @ vector)]] if rows else None
 
     def ranking(self, vector: Vector) -> list[str]:
-        """Every key, nearest first."""
+        """Return every key, nearest first."""
         return [self.keys[row] for row in np.argsort(-(self.vectors @ vector)).tolist()]

@@ -1,3 +1,3 @@
-_target_: lmms_pl.corpora.own.OwnCorpus
+_target_: lmms_pl.corpora.user.UserCorpus
 path: ???  # rows of text, target and sense
 encoding: utf-8

@@ -1,2 +1,2 @@
-_target_: lmms_pl.corpora.uwa.SemCorUwa
+_target_: lmms_pl.corpora.all_words.SemCorUwa
 path: null  # semcor+uwa10.data.xml; null looks for it in the data folder

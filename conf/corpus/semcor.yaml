@@ -1,1 +1,1 @@
-_target_: lmms_pl.corpora.semcor.SemCor
+_target_: lmms_pl.corpora.all_words.SemCor

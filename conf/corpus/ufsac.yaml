@@ -1,3 +1,3 @@
-_target_: lmms_pl.corpora.ufsac.Ufsac
+_target_: lmms_pl.corpora.all_words.Ufsac
 path: ???
 encoding: utf-8

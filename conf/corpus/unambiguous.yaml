@@ -1,4 +1,4 @@
-_target_: lmms_pl.tagging.unambiguous.Unambiguous
+_target_: lmms_pl.corpora.unambiguous.Unambiguous
 path: ???  # any file or folder that task=tag reads
 per_sense: 10  # the most annotations of one sense
 column: null  # of CSV and JSON Lines; null is `text`

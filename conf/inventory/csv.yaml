@@ -1,3 +1,3 @@
-_target_: lmms_pl.inventory.glossary.Glossary
+_target_: lmms_pl.lexicon.glossary.Glossary
 path: ???  # rows of sense, lemmas and definition, and perhaps parent
 encoding: utf-8

@@ -1,2 +1,2 @@
-_target_: lmms_pl.inventory.wordnet.Wndb
+_target_: lmms_pl.lexicon.wordnet.Wndb
 path: ???  # a folder or zip file with data.noun, such as WordNet 3.1 or Open English WordNet

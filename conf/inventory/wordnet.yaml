@@ -1,1 +1,1 @@
-_target_: lmms_pl.inventory.wordnet.WordNet
+_target_: lmms_pl.lexicon.wordnet.WordNet

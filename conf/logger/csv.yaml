@@ -1,1 +1,1 @@
-_target_: lmms_pl.reporting.loggers.Csv
+_target_: lmms_pl.evaluate.reporting.loggers.Csv

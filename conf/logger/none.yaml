@@ -1,1 +1,1 @@
-_target_: lmms_pl.reporting.loggers.Logger
+_target_: lmms_pl.evaluate.reporting.loggers.Logger

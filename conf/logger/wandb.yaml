@@ -1,4 +1,4 @@
-_target_: lmms_pl.reporting.loggers.Wandb
+_target_: lmms_pl.evaluate.reporting.loggers.Wandb
 project: ${oc.env:WANDB_PROJECT,lmms_pl}
 entity: null
 offline: false

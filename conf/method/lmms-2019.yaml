@@ -1,5 +1,5 @@
 # Loureiro and Jorge (2019).
-_target_: lmms_pl.senses.lmms.Lmms
+_target_: lmms_pl.builder.methods.lmms.Lmms
 name: lmms-2019
 glosses: concat
 profile: sum-last4

@@ -1,5 +1,5 @@
 # Loureiro, Jorge and Camacho-Collados (2022).
-_target_: lmms_pl.senses.lmms.Lmms
+_target_: lmms_pl.builder.methods.lmms.Lmms
 name: lmms-sp
 glosses: average
 profile: null

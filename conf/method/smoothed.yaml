@@ -1,5 +1,5 @@
 # Centroids, drawn toward what WordNet predicts of them. Each option turns a step off.
-_target_: lmms_pl.senses.smoothed.Smoothed
+_target_: lmms_pl.builder.methods.smoothed.Smoothed
 examples: ${oc.select:_examples_allowed,true}  # task=wic does not allow them
 whiten: true
 glosses: average  # or shared, which encodes one for each synset; or none

@@ -1,4 +1,4 @@
-_target_: lmms_pl.tasks.clusters.Clusters
+_target_: lmms_pl.evaluate.clusters.Clusters
 pipeline: ${pipeline}
 word: spring  # the word of CoarseWSD-20 to plot
 # The word between asterisks is compared with its senses, layer by layer.

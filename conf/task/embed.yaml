@@ -3,7 +3,7 @@ defaults:
   - override /method: smoothed
 
 task:
-  _target_: lmms_pl.tasks.embed.Embed
+  _target_: lmms_pl.apps.tasks.embed.Embed
   pipeline: ${pipeline}
   private: null  # true makes a new output yours alone; null does so if any input is
   output: ${output}

@@ -3,7 +3,7 @@ defaults:
   - override /logger: none
 
 task:
-  _target_: lmms_pl.tasks.export.Export
+  _target_: lmms_pl.apps.tasks.export.Export
   table: ${table}
   private: null  # true makes a new output yours alone; null does so if any input is
   output: ${output}

@@ -3,6 +3,6 @@ defaults:
   - override /logger: none
 
 task:
-  _target_: lmms_pl.tasks.fetch.Fetch
+  _target_: lmms_pl.apps.tasks.housekeeping.Fetch
   sources: null  # a list of names, such as [wordnet,semcor]; null is all
   model: ${model}

@@ -1,4 +1,4 @@
-_target_: lmms_pl.tasks.gwcs.Gwcs
+_target_: lmms_pl.evaluate.similarity.Gwcs
 pipeline: ${pipeline}
 data: null  # a file in the format of CoSimLex, to take its place
 senses: match  # against all senses; or disambiguate, among the word's own

@@ -3,7 +3,7 @@ defaults:
   - override /logger: none
 
 task:
-  _target_: lmms_pl.tasks.import_.Import
+  _target_: lmms_pl.apps.tasks.embed.Import
   pipeline: ${pipeline}
   input: ${input}
   private: null  # true makes a new output yours alone; null does so if any input is

@@ -3,7 +3,7 @@ defaults:
   - override /corpus: senseval2-ls
 
 task:
-  _target_: lmms_pl.tasks.knn.Knn
+  _target_: lmms_pl.evaluate.knn.Knn
   pipeline: ${pipeline}
   data: null  # a test file; null is the corpus's own test set, or else ALL
   k: [1, 3, 5, 7, 10, 11]

@@ -1,2 +1,2 @@
-_target_: lmms_pl.tasks.probe.ProbeTask
+_target_: lmms_pl.evaluate.probe.ProbeTask
 pipeline: ${pipeline}

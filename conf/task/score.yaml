@@ -3,7 +3,7 @@ defaults:
   - override /logger: none
 
 task:
-  _target_: lmms_pl.tasks.score.Score
+  _target_: lmms_pl.evaluate.score.Score
   gold: ???
   predictions: ???
   encoding: utf-8

@@ -4,7 +4,7 @@ defaults:
   - override /logger: none
 
 task:
-  _target_: lmms_pl.tasks.serve.Serve
+  _target_: lmms_pl.apps.tasks.serve.Serve
   pipeline: ${pipeline}
   host: 127.0.0.1  # any address but the loopback needs a token, in LMMS_TOKEN
   port: 8000  # 0 takes any that is free

@@ -4,7 +4,7 @@ defaults:
   - override /logger: none
 
 task:
-  _target_: lmms_pl.tasks.tag.Tag
+  _target_: lmms_pl.apps.tasks.tag.Tag
   pipeline: ${pipeline}
   input: ${input}  # a document, a file of rows or a folder; null is standard input
   private: null  # true makes a new output yours alone; null does so if any input is

@@ -3,5 +3,5 @@ defaults:
   - tag
 
 task:
-  _target_: lmms_pl.tasks.tag.Vocabulary
+  _target_: lmms_pl.apps.tasks.tag.Vocabulary
   format: null  # csv, anki, jsonl or console; null goes by the output's extension, and .txt is anki

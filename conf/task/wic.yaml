@@ -1,6 +1,6 @@
 # @package _global_
 task:
-  _target_: lmms_pl.tasks.mcl_wic.wic_of_either_format
+  _target_: lmms_pl.evaluate.wic.wic_of_either_format
   pipeline: ${pipeline}
   split: dev  # or train, test
   data: null  # in place of the split: WiC's X.data.txt or MCL-WiC's X.data, with or without its gold

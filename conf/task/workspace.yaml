@@ -3,7 +3,7 @@ defaults:
   - override /logger: none
 
 task:
-  _target_: lmms_pl.tasks.workspace.Workspace
+  _target_: lmms_pl.apps.tasks.housekeeping.Workspace
   project: ${oc.select:logger.project,${oc.env:WANDB_PROJECT,lmms_pl}}
   entity: ${oc.select:logger.entity,null}  # null is your default
   name: Senses by model and layer

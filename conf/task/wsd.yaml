@@ -1,4 +1,4 @@
-_target_: lmms_pl.tasks.wsd.Wsd
+_target_: lmms_pl.evaluate.wsd.Wsd
 pipeline: ${pipeline}
 # An X.data.xml, CSV, JSON Lines or ELEXIS file, or `validation`; null is the five standard sets.
 data: ${oc.select:experiment.data,null}

@@ -1,5 +1,4 @@
 # Any other argument of Lightning's Trainer can be added, as in +trainer.profiler=simple.
-_target_: lmms_pl.lightning.runner.Runner
 accelerator: auto  # or cpu, gpu, cuda, mps
 # On each node: a number, or auto for every GPU. Both are 1, except under torchrun.
 devices: ${oc.decode:${oc.env:LOCAL_WORLD_SIZE,1}}

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.storage.cache import digest_files
 from lmms_pl.storage.files import read_json, write_json
+from lmms_pl.text.sentences import Sentence, Target
 
 # Enough to sort into batches of even length, and well under a minute's work for a base model.
 CHUNK_WORDS = 16_000
@@ -17,7 +17,7 @@ CHUNK_WORDS = 16_000
 
 @dataclass(frozen=True)
 class Chunks:
-    """A folder with one file of sentences for each chunk, and what is known of them all."""
+    """A folder with one file of sentences for each chunk, and the chunks' sizes and counts."""
 
     folder: Path
     name: str
@@ -57,7 +57,7 @@ class Chunks:
 
 
 class ChunkWriter:
-    """Takes sentences one at a time, and holds no more than one chunk of them."""
+    """Writes sentences to chunk files, holding no more than one chunk in memory."""
 
     def __init__(self, folder: Path, name: str, chunk_words: int = CHUNK_WORDS) -> None:
         folder.mkdir(parents=True, exist_ok=True)

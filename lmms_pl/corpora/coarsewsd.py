@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Self
 
 from lmms_pl.corpora.corpus import Corpus
-from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.corpora.tabbed import gold_rows, rows
-from lmms_pl.errors import DataError
 from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.errors import DataError
 from lmms_pl.storage.sources import SOURCES
 from lmms_pl.storage.text import UTF8, numbered_lines
+from lmms_pl.text.sentences import Sentence, Target
 
 
 @dataclass
@@ -21,7 +21,7 @@ class CoarseWsd(Corpus):
     """CoarseWSD-20, whose senses are its own labels and not WordNet's keys.
 
     Args:
-        folders: such as `bank` or `bank_10`; by default those of the full data set.
+        folders: the nouns' folders, such as `bank` or `bank_10`; by default, the full data set's.
     """
 
     folders: list[Path] | None = None

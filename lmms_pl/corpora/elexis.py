@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from lmms_pl.corpora.corpus import FileCorpus
-from lmms_pl.corpora.sentence import Sentence, Target
-from lmms_pl.errors import DataError
-from lmms_pl.inventory.glossary import Glossary
-from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.inventory.keys import normal_lemma, normal_word, pos_of_tag
-from lmms_pl.inventory.language_codes import ENGLISH
-from lmms_pl.inventory.wordnet import WordNet
+from lmms_pl.lexicon.glossary import Glossary
+from lmms_pl.lexicon.inventory import Inventory
+from lmms_pl.lexicon.keys import normal_lemma, normal_word, pos_of_tag
+from lmms_pl.lexicon.language_codes import ENGLISH
+from lmms_pl.lexicon.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
+from lmms_pl.storage.errors import DataError
 from lmms_pl.storage.text import Encoding, text_lines
+from lmms_pl.text.sentences import Sentence, Target
 
 _LABEL = re.compile(r"(?:^|\|)WSD=([^|]+)")
 _NO_LABEL = "non-content-word"
@@ -35,7 +35,9 @@ class Labelled(NamedTuple):
 
 @dataclass
 class Elexis(FileCorpus):
-    """The words whose labels the inventory has. Its other labels are mostly BabelNet's.
+    """An ELEXIS corpus, whose targets are the words with a label that the inventory has.
+
+    The other labels are mostly BabelNet's.
 
     With a wordnet in place of the corpus's own dictionary, the labels are automatic: they are
     projected from the English corpus beside this one.
@@ -53,17 +55,19 @@ class Elexis(FileCorpus):
         if (inventory := self.inventory) is None:
             yield from (sentence for _, sentence in _sentences(self.path, self.read_as))
             return
-        labeller = self._projected if inventory.linked_to_wordnet else _own_labels
+        labeller = self._projected if inventory.is_wordnet else _own_labels
         senses_of = labeller(inventory)
         for number, sentence in _sentences(self.path, self.read_as):
             right = ((target, senses_of(number, target)) for target in sentence.targets)
             targets = [
-                t._replace(keys=(inventory.keys[own[0]],)) for t, own in right if len(own) == 1
+                t._replace(keys=(inventory.keys[senses[0]],))
+                for t, senses in right
+                if len(senses) == 1
             ]
             yield replace(sentence, targets=targets)
 
     def _projected(self, inventory: Inventory) -> Labeller:
-        """A word's right synset is the one that a word of the English sentence has too."""
+        """Return a labeller that picks the synset that a word of the English sentence has too."""
         corpus, dictionary = self._english_files
         if missing := [path for path in self._english_files if not path.is_file()]:
             raise DataError(
@@ -117,7 +121,9 @@ def _letters(definition: str) -> str:
 
 def _sentences(path: Path, encoding: Encoding) -> Iterator[Labelled]:
     lines = ((n, line.strip()) for n, line in enumerate(text_lines(path, encoding), 1))
-    blocks = (list(own) for filled, own in groupby(lines, key=lambda pair: bool(pair[1])) if filled)
+    blocks = (
+        list(group) for filled, group in groupby(lines, key=lambda pair: bool(pair[1])) if filled
+    )
     for position, block in enumerate(blocks):
         stated = (re.match(r"#\s*sent_id\s*=\s*(\S+?)(\.\w\w)?$", line) for _, line in block)
         number = next((found[1] for found in stated if found), str(position + 1))
@@ -129,7 +135,10 @@ def _sentences(path: Path, encoding: Encoding) -> Iterator[Labelled]:
 
 
 def _sentence(number: str, rows: list[list[str]]) -> Sentence:
-    """Words stand as they are written: `das` is not `de as`, and its parts share its place."""
+    """Build a sentence from CoNLL-U rows, with its words as they are written.
+
+    A contraction stays whole (`das`, not `de as`), and its parts share its span.
+    """
     sentence, span, last_part = Sentence(number, 0), (0, 0), 0
     for place, form, lemma, tag, *_, misc in rows:
         first, _, last = place.partition("-")

@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 
 from lmms_pl.corpora.corpus import Corpus
-from lmms_pl.corpora.sentence import Sentence, Target
-from lmms_pl.errors import DataError
-from lmms_pl.inventory.inventory import Inventory
-from lmms_pl.inventory.morphology import lemma_of
+from lmms_pl.lexicon.inventory import Inventory
+from lmms_pl.lexicon.morphology import lemma_of
 from lmms_pl.storage.cache import digest
-from lmms_pl.threads import cached_property
+from lmms_pl.storage.errors import DataError
+from lmms_pl.storage.threads import cached_property
+from lmms_pl.text.sentences import Sentence, Target
 
 # Letters, with whatever punctuation is attached to them.
 _WORD = re.compile(r"(\W*)([^\W\d_]+)(\W*)")
@@ -20,7 +20,9 @@ _WORD = re.compile(r"(\W*)([^\W\d_]+)(\W*)")
 
 @dataclass
 class Reworded(Corpus):
-    """A target's lemma is the corpus's own. That of any other word is found in the inventory.
+    """A corpus whose targets, context words, or both, are replaced by their lemmas.
+
+    A target's lemma is the corpus's own. That of any other word is found in the inventory.
 
     Where targets and context are written differently, each target gets a copy of its sentence, in
     which the other targets are context.

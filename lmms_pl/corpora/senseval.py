@@ -11,15 +11,14 @@ from html.entities import html5
 from pathlib import Path
 from typing import Self
 
-from lmms_pl.corpora.corpus import Corpus
-from lmms_pl.corpora.keyfiles import repeated_id
-from lmms_pl.corpora.sentence import Sentence, Target
-from lmms_pl.errors import DataError
-from lmms_pl.inventory.keys import normal_lemma, pos_of_tag
+from lmms_pl.corpora.corpus import Corpus, repeated_id
+from lmms_pl.lexicon.keys import normal_lemma, pos_of_tag
 from lmms_pl.storage.downloads import fetch
+from lmms_pl.storage.errors import DataError
 from lmms_pl.storage.sources import SOURCES
 from lmms_pl.storage.text import numbered_lines
-from lmms_pl.threads import cached_property
+from lmms_pl.storage.threads import cached_property
+from lmms_pl.text.sentences import Sentence, Target
 
 _ELEMENT = re.compile(
     r'<lexelt item="(?P<item>[^"]+)"'
@@ -42,7 +41,9 @@ _NO_SENSES = ("U", "P")  # unassignable, and part of a proper name
 
 @dataclass
 class LexicalSample(Corpus):
-    """An instance is the sentence of its first head. One that has only `U` or `P` has no keys.
+    """A Senseval lexical sample, in which an instance is the sentence of its first `<head>`.
+
+    An instance labelled only `U` or `P` has no keys.
 
     `files` gives the text, and then its key file.
     """
@@ -73,7 +74,7 @@ class LexicalSample(Corpus):
             raise DataError(f"{data} has no instance {next(iter(gold))}. Is the file cut short?")
 
     def key_file(self, answers: Mapping[str, Sequence[str]]) -> str:
-        """Senseval's scorer wants each id after its word."""
+        """Format answers for Senseval's scorer, which wants each id after its word."""
         return super().key_file({f"{self._items[id_]} {id_}": k for id_, k in answers.items()})
 
     @cached_property
@@ -82,7 +83,7 @@ class LexicalSample(Corpus):
         return dict(line.split()[1::-1] for _, line in numbered_lines(self.files()[1]))
 
     def _lines(self, context: str, source: str) -> str:
-        """A context, with no line break inside a sentence."""
+        """Return a context with no line break inside a sentence."""
         return context
 
 
@@ -104,8 +105,9 @@ class Senseval2(LexicalSample):
         return [folder / "eng-lex-samp.evaluation.xml", folder / "key"]
 
     def _lines(self, context: str, source: str) -> str:
-        """The BNC's text has a sentence on each line. That of other named sources is wrapped.
+        """Return a context with line breaks between its sentences, and none inside them.
 
+        The BNC's text already has a sentence on each line. That of other named sources is wrapped.
         The verbs name no source, and have one or more sentences on a line.
         """
         if source.startswith("bnc"):
@@ -125,7 +127,7 @@ class Senseval3(LexicalSample):
         return [folder / f"EnglishLS.{self.part}{ending}" for ending in ("", ".key")]
 
     def definitions(self) -> dict[str, str]:
-        """A gloss ends where its examples begin. WordNet's are in brackets."""
+        """Return each label's gloss, without its examples or the brackets around WordNet's."""
         text = _read(self.files()[0].with_name("EnglishLS.dictionary.xml"))
         senses = re.findall(r'<sense id="([^"]+)".* gloss="\(?([^"]*)"', text)
         return {label: _unbracketed(gloss.strip(" ;")) for label, gloss in senses}
@@ -136,12 +138,12 @@ def _unbracketed(gloss: str) -> str:
 
 
 def _read(path: Path) -> str:
-    """Declared as Latin-1, but with the dashes of Windows."""
+    """Read a file as cp1252: it is declared as Latin-1, but has Windows' dashes."""
     return path.read_text(encoding="cp1252", errors="replace")
 
 
 def _read_gold(path: Path) -> dict[str, tuple[str, ...]]:
-    """Lines of a word, an id and its senses."""
+    """Read a key file, whose lines each have a word, an id and its senses."""
     gold = {}
     for number, line in numbered_lines(path):
         if len(fields := line.split()) < 3:
@@ -161,7 +163,7 @@ def _words(text: str) -> list[str]:
 
 
 def _sentence(before: list[str], head: list[str], after: list[str], target: Target) -> Sentence:
-    """Senseval-3 runs its sentences on, with their stops as tokens."""
+    """Cut out the sentence around the head. Senseval-3 separates sentences only by stop tokens."""
     start = max((i + 1 for i, word in enumerate(before) if word in _STOPS), default=0)
     end = min((i + 1 for i, word in enumerate(after) if word in _STOPS), default=len(after))
     before, head = before[start:], head or [target.lemma]

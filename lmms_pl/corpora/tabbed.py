@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from lmms_pl.corpora.marked import marked_sentence
-from lmms_pl.corpora.sentence import Sentence, Target
-from lmms_pl.errors import DataError
-from lmms_pl.inventory.keys import pos_of_tag
+from lmms_pl.corpora.corpus import marked_sentence
+from lmms_pl.lexicon.keys import pos_of_tag
+from lmms_pl.storage.errors import DataError
 from lmms_pl.storage.text import Encoding, numbered_lines, parse_number
+from lmms_pl.text.sentences import Sentence, Target
 
 # Benchmarks leave quotation marks bare, which a CSV reader would take for quoting. A spreadsheet
 # that saves one wraps each field that has any, and doubles them. A bare mark is a token by itself.
@@ -17,7 +17,7 @@ _QUOTED = re.compile(r'"(?! )((?:[^"]|"")*)"')
 
 
 class Row(NamedTuple):
-    """A line's fields, and ways to read them that name the line when they fail."""
+    """A line's fields, with parsers whose errors name the line."""
 
     path: Path
     line: int
@@ -62,7 +62,7 @@ def rows(path: Path, encoding: Encoding, fewest: int, most: int | None = None) -
 
 
 def gold_rows(path: Path, encoding: Encoding, data: Path, instances: int) -> list[Row]:
-    """A file with one answer on each line, for the same line of its data file."""
+    """Read a gold file, which has one answer for each line of its data file."""
     gold = list(rows(path, encoding, 1, 1))
     if len(gold) != instances:
         raise DataError(f"{path} has {len(gold):,} lines, but {data} has {instances:,}.")

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lmms_pl.corpora.corpus import Corpus
-from lmms_pl.corpora.sentence import Sentence, Target
-from lmms_pl.corpora.targets import words_of
-from lmms_pl.inventory.usage import UsageEntry, read_usage, usage_files
-from lmms_pl.inventory.wordnet import bundled_wordnet
+from lmms_pl.lexicon.usage import UsageEntry, read_usage, usage_files
+from lmms_pl.lexicon.wordnet import bundled_wordnet
+from lmms_pl.text.sentences import Sentence, Target, words_of
 
 
 class UsageCorpus(Corpus):
-    """Each sentence is a document, so the tenth that is held out is spread over all the words.
+    """The model-written usage corpus.
+
+    Each sentence is a document, so the tenth that is held out is spread over all the words.
 
     The senses that WordNet lacks have no key, so their sentences are left out.
     """

@@ -5,7 +5,7 @@ from importlib.resources.abc import Traversable
 
 from lxml import etree
 
-from lmms_pl.errors import ConfigError, DataError
+from lmms_pl.storage.errors import ConfigError, DataError
 from lmms_pl.storage.text import LONGEST, UTF8, Encoding
 
 Element = etree._Element
@@ -58,7 +58,7 @@ def _parsed(file: Traversable, tag: str, encoding: str | None) -> Iterator[Eleme
 
 
 def attribute(file: Traversable, element: Element, name: str) -> str:
-    """An attribute that the format requires."""
+    """Return an attribute that the format requires, or raise `DataError` if it is missing."""
     value = element.get(name, "").strip()
     if not value:
         raise DataError(f"{file}, line {element.sourceline}: <{element.tag!s}> has no {name}.")

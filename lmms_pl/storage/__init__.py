@@ -1,1 +1,1 @@
-"""The cache, whole-or-nothing writes, and the table of downloads."""
+"""Files, the cache and downloads, and the plumbing that every package uses."""

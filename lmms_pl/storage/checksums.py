@@ -26,7 +26,10 @@ def write_checksums(folder: Path) -> None:
 
 
 def damage(folder: Path) -> str | None:
-    """What is wrong with the folder, or None. A file is read only if its time has changed."""
+    """Describe how a folder's files differ from their checksums, or return None if they match.
+
+    A file is read only if its modification time has changed.
+    """
     try:
         for name, recorded in read_json(folder / CHECKSUMS).items():
             if not (file := folder / name).is_file():

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from lmms_pl.errors import DataError
+from lmms_pl.storage.errors import DataError
 from lmms_pl.storage.text import LONGEST
 
 _DELIMITERS = ",;\t"
-# With one column there is nothing to part, and a spreadsheet leaves the other delimiters bare.
+# With one column there is nothing to separate, and a spreadsheet leaves other delimiters unquoted.
 _NO_DELIMITER = "\x1f"
 
 
@@ -24,7 +24,7 @@ class Header(NamedTuple):
 
 
 def find_header(top: Sequence[str], required: Sequence[str]) -> Header | None:
-    """The first of a file's top lines that names the required columns, below any title."""
+    """Find the first of a file's top lines that names the required columns, below any title."""
     for number, line in enumerate(top, 1):
         for delimiter in _DELIMITERS:
             names = _names(cells := _cells(line, delimiter))
@@ -36,7 +36,7 @@ def find_header(top: Sequence[str], required: Sequence[str]) -> Header | None:
 
 
 def _only_titles(top: Sequence[str], number: int, delimiter: str) -> bool:
-    """Whether the lines above this one are a title, so that it is no row of another table."""
+    """Whether the lines above line `number` are only a title, and not rows of another table."""
     *above, header = (_cells(line, delimiter) for line in top[:number])
 
     def like_a_row(cells: list[str]) -> bool:
@@ -65,8 +65,8 @@ def rows(lines: Iterator[str], header: Header, source: object) -> Iterator[tuple
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST))
     width = len(header.names)
     delimiter = header.delimiter if width > 1 else _NO_DELIMITER
-    taken: list[str] = []  # the lines of the row in hand
-    again: deque[str] = deque()  # lines that were taken for part of a row, and are not
+    taken: list[str] = []  # the lines of the current row
+    again: deque[str] = deque()  # lines to read again, as they were not part of the last row
 
     def feed() -> Iterator[str]:
         while line := again.popleft() if again else next(lines, ""):
@@ -106,7 +106,7 @@ def rows(lines: Iterator[str], header: Header, source: object) -> Iterator[tuple
 
 
 def named_cells(names: Sequence[str], row: Sequence[str]) -> dict[str, object]:
-    """A row's cells by their columns' names. A nameless or repeated column goes by its number.
+    """Map column names to a row's cells. A nameless or repeated column is named by its number.
 
     >>> named_cells(["", "id", "ID", ""], ["7", "a", "b", ""])
     {'column 1': '7', 'id': 'a', 'ID (column 3)': 'b'}
@@ -123,7 +123,7 @@ def named_cells(names: Sequence[str], row: Sequence[str]) -> dict[str, object]:
 
 
 def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:
-    """Whether lines that one quoted field spans would each be a whole row without it."""
+    """Whether the lines that one quoted field spans would each be a whole row if unquoted."""
     split = [line.split(delimiter) for line in lines if line.strip()]
     if width == 1 or len(split) == 1 or any(len(cells) < width for cells in split):
         return False

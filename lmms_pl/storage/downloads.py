@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from lmms_pl.errors import DownloadError
+from lmms_pl.storage.errors import DownloadError
 from lmms_pl.storage.files import staged
 from lmms_pl.storage.folders import data_folders, download_folder
 from lmms_pl.storage.sources import Source
@@ -109,7 +109,7 @@ def _untar(archive: Path, folder: Path) -> None:
 
 
 def _keep_checked(folder: Path, pattern: str, checksum: str) -> None:
-    """Delete all but the files that match the pattern, and check those."""
+    """Delete all but the files that match the pattern, and verify their joint checksum."""
     found = hashlib.sha256()
     for file in sorted(filter(Path.is_file, folder.rglob("*")), key=Path.as_posix):
         if re.fullmatch(pattern, file.relative_to(folder).as_posix()):
@@ -121,7 +121,10 @@ def _keep_checked(folder: Path, pattern: str, checksum: str) -> None:
 
 
 def _take(unpacked: Path, landmarks: tuple[str, ...], folder: Path) -> None:
-    """Copy the part that holds each landmark: that with the folder's name, or the shallowest."""
+    """Copy into `folder` the part of an unpacked archive that holds each landmark file.
+
+    If several parts do, prefer one whose path has the folder's name, and then the shallowest.
+    """
     for landmark in landmarks:
         paths = unpacked.rglob(landmark)
         found = min(paths, key=lambda p: (folder.name not in p.parts, len(p.parts)), default=None)

@@ -1,16 +1,16 @@
-"""Writing files whole or not at all."""
+"""Writing files atomically, and checking an `output=` before any work is spent on it."""
 
 import json
 import lzma
 import os
 import shutil
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from lmms_pl.errors import DataError
+from lmms_pl.storage.errors import ConfigError, DataError
 from lmms_pl.storage.folders import user_path
 from lmms_pl.storage.scratch import scratch_folder
 
@@ -21,8 +21,8 @@ MOST_UNPACKED_XZ = 500_000_000  # bytes
 def staged(path: Path, private: bool = False) -> Iterator[Path]:
     """Yield a scratch path, and move what is made there to `path` if the block succeeds.
 
-    A symlink is followed, and what is replaced hands on its permissions. A device or a pipe cannot
-    be replaced, so it is yielded itself.
+    A symlink is followed, and a new file keeps the permissions of the one that it replaces. A
+    device or a pipe cannot be replaced, so its own path is yielded.
 
     Args:
         private: make a new file or folder readable by its owner alone.
@@ -45,13 +45,13 @@ def staged(path: Path, private: bool = False) -> Iterator[Path]:
 
 
 def is_stream(path: Path) -> bool:
-    """Whether it is a device, a pipe, or an open descriptor such as `/dev/stdout`."""
+    """Whether a path is a device, a pipe, or an open descriptor such as `/dev/stdout`."""
     descriptor = path.absolute().parent.as_posix() in ("/dev", "/dev/fd", "/proc/self/fd")
     return path.exists() and not path.is_dir() and (descriptor or not path.is_file())
 
 
 def make_private(path: Path) -> None:
-    """Take all rights from everyone but the owner, for a file or for all that a folder holds."""
+    """Remove all permissions but the owner's, from a file or from a folder and its contents."""
     for each in (path, *path.rglob("*")):
         with suppress(PermissionError):  # FAT and some network drives have no permissions
             each.chmod(each.stat().st_mode & stat.S_IRWXU)
@@ -69,7 +69,7 @@ def _keep_permissions(old: Path, new: Path) -> None:
 
 
 def sync(folder: Path) -> None:
-    """Flush its files to disk, so that a power cut cannot leave one without its contents."""
+    """Flush a folder's files to disk, so that a power cut cannot leave one without contents."""
     for file in filter(Path.is_file, folder.rglob("*")):
         with file.open("rb+") as stream:
             os.fsync(stream.fileno())
@@ -81,7 +81,7 @@ def write_text(path: Path, text: str, private: bool = False) -> None:
 
 
 def write_together(texts: Mapping[Path, str], private: bool = False) -> None:
-    """Replace all of some files or, if the disk refuses any, none. They change in this order."""
+    """Write several files in the given order. If any write fails, undo the earlier ones."""
     with ExitStack() as stack:
         undo: list[tuple[Path, Path]] = []
         try:
@@ -115,7 +115,7 @@ def write_xz(path: Path, content: bytes) -> None:
 
 
 def read_xz(path: Path) -> bytes:
-    """A compressed file's contents. A damaged one, or one past the limit, raises `ValueError`."""
+    """Decompress an xz file. Raise `ValueError` if it is damaged or over `MOST_UNPACKED_XZ`."""
     try:
         with lzma.open(path) as file:
             content = file.read(MOST_UNPACKED_XZ + 1)
@@ -132,3 +132,42 @@ def existing_file(typed: object) -> Path:
         cause = "is a folder, not a file" if path.is_dir() else "does not exist"
         raise DataError(f"{path} {cause}.")
     return path
+
+
+def check_output(path: Path, contents: Sequence[str] | None = None) -> None:
+    """Refuse an output that cannot be written, or a folder that holds other people's files.
+
+    Args:
+        contents: for a folder, all the paths that it will hold. An existing folder that has the
+            first of them counts as an earlier output of this package.
+    """
+    if path.exists() and path.is_dir() != (contents is not None):
+        kinds = ("a folder", "a file") if path.is_dir() else ("a file", "a folder")
+        raise ConfigError("output={} is {}, and this task writes {}.".format(path, *kinds))
+    if path.exists() and not os.access(path, os.W_OK):
+        raise ConfigError(f"output={path} cannot be written: it is read-only.")
+    if is_stream(path):
+        return
+    earlier_output = contents if contents and (path / contents[0]).exists() else ()
+    held = (file.relative_to(path).as_posix() for file in path.glob("**/*"))
+    if name := next((name for name in held if name not in earlier_output), None):
+        raise ConfigError(f"output={path} holds other files, such as {name}. Name a new folder.")
+    parent = next(folder for folder in path.resolve().parents if folder.exists())
+    if not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise ConfigError(f"output={path} cannot be written: {parent} is not a writable folder.")
+
+
+def check_spares(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse an output that is one of the files that the run reads, by any name, or holds one."""
+    if not output.exists():
+        return
+    for file in filter(Path.is_file, inputs):
+        if file.samefile(output):
+            raise ConfigError(f"output={output} is the input {file}. Name another file.")
+        if file.resolve().is_relative_to(output.resolve()):
+            raise ConfigError(f"output={output} holds the input {file}. Name another folder.")
+
+
+def any_private(files: Iterable[Path]) -> bool:
+    """Whether any file is not world-readable, in which case its outputs must not be either."""
+    return any(not file.stat().st_mode & stat.S_IROTH for file in files if file.is_file())

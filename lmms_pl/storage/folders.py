@@ -8,6 +8,8 @@ import platformdirs
 
 APP = "lmms_pl"
 PACKAGE = Path(__file__).resolve().parents[1]
+BUNDLED_FOLDER = PACKAGE / "tables/english"
+MULTILINGUAL_FOLDER = PACKAGE / "tables/multilingual"  # shares the English table's inventory
 
 
 def config_folder() -> Path:
@@ -38,7 +40,10 @@ def lessons_folder(inventory: str) -> Path:
 
 
 def user_path(path: object) -> Path:
-    """A path as typed. Hydra reads `2024` as a number, and no shell expands `option=~/x`."""
+    """Convert an option's value to a path, and expand `~`.
+
+    Hydra reads `2024` as a number, and no shell expands `option=~/x`.
+    """
     return Path(str(path)).expanduser()
 
 

@@ -2,18 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from lmms_pl.errors import DataError
 from lmms_pl.storage import delimited
+from lmms_pl.storage.errors import DataError
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 
-# In characters. Unlike the other formats, an array is held in memory whole.
+# In characters. Unlike the other formats, a JSON array is held in memory whole.
 LONGEST_ARRAY = 50_000_000
 
 # How far down a header is sought, below any title.
@@ -21,16 +21,19 @@ HEADER_LINES = 30
 _SPACE = re.compile(r"\s*")
 _SIGNED_NUMBER = re.compile(r"[-+]\d+([.,]\d+)?")
 
+STAMP = "lmms_pl"  # the field that says in which format, and for which inventory, a row was saved
+FORMAT = 1
+
 
 class _Number(str):
-    """A number of JSON as it was typed, since a label or a text may be one."""
+    """A JSON number, kept as it was typed, since a label or a text may look like a number."""
 
 
 _JSON = json.JSONDecoder(parse_int=_Number, parse_float=_Number, strict=False)
 
 
 class Record(NamedTuple):
-    """One row, and ways to read it that name its line when they fail."""
+    """One row of a file, with accessors whose errors name the row's line."""
 
     source: Path | str
     line: int
@@ -72,7 +75,7 @@ def inert(cell: object) -> object:
 
 
 def typed(value: object) -> object:
-    """A field with JSON's numbers as numbers again, where Python can hold them exactly."""
+    """Turn the JSON numbers in a field back into numbers, where Python can hold them exactly."""
     if isinstance(value, dict):
         return {name: typed(item) for name, item in value.items()}
     if isinstance(value, list):
@@ -93,10 +96,12 @@ class MissingFieldError(DataError):
 def records(
     lines: Iterable[str], source: Path | str, required: Sequence[str], keep_empty: bool = False
 ) -> Iterator[Record]:
-    """The rows. `lines` keep their endings, and `required` is in lower case.
+    """Parse lines of CSV, JSON Lines or a JSON array into rows, detecting the format.
 
     Args:
-        keep_empty: give the empty rows too, but for those at the end.
+        lines: with their line endings.
+        required: the fields that every row must have, in lower case.
+        keep_empty: yield the empty rows too, except those at the end.
     """
     lines = iter(lines)
     top = list(islice(lines, HEADER_LINES))
@@ -202,3 +207,34 @@ def _rows(
         if missing := [name for name in required if name not in record.fields]:
             raise record.error(f"{counts}, so {missing[0]} is missing")
         yield record
+
+
+def stamp_of(row: Record) -> Mapping[str, object]:
+    """Return a row's `STAMP` field, or {} if it has none. Refuse a later release's format."""
+    stamp = typed(row.fields.get(STAMP))
+    if not isinstance(stamp, dict):
+        return {}
+    if stamp.get("format", FORMAT) != FORMAT:
+        raise row.error(f"it is in format {stamp['format']}. Upgrade lmms_pl to read it")
+    return stamp
+
+
+def added_fields(row: Record, known: Collection[str]) -> dict[str, object]:
+    """Return the fields that a user has added to a saved row.
+
+    The other columns of a spreadsheet are not such fields: they may hold more of the user's text
+    than a saved tagger should.
+    """
+    if Path(row.source).suffix.lower() != ".jsonl":
+        return {}
+    given = as_typed(row).items()
+    return {name: value for name, value in given if name.strip().lower() not in (*known, STAMP)}
+
+
+def as_typed(row: Record) -> dict[str, object]:
+    return {name: typed(value) for name, value in row.given.items() or row.fields.items()}
+
+
+def json_lines(rows: Iterable[Mapping[str, object]]) -> str:
+    text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+    return text.encode(errors="backslashreplace").decode()  # half an emoji stays, as JSON's escape

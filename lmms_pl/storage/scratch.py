@@ -15,7 +15,7 @@ from filelock import FileLock
 PARTIAL = ".lmms-partial"  # ends the name of a scratch folder
 
 _FATAL_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-_owners: dict[Path, int] = {}  # the id of the process that made each, which a fork does not share
+_owners: dict[Path, int] = {}  # by scratch folder, the pid that made it (a fork has another)
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def scratch_folder(beside: Path) -> Iterator[Path]:
 
 
 def remove_scratch_folders() -> None:
-    """Remove those of this process, which is about to end without unwinding."""
+    """Remove this process's scratch folders, before it ends without running `finally` blocks."""
     for folder, owner in list(_owners.items()):
         if owner == os.getpid():
             shutil.rmtree(folder, ignore_errors=True)
@@ -52,7 +52,7 @@ def remove_scratch_folders() -> None:
 
 @contextmanager
 def _removing_on_signals() -> Iterator[None]:
-    """Handle the fatal signals that the program has left at their defaults."""
+    """Remove scratch folders on a fatal signal, if the program has left its default handler."""
     is_main = threading.current_thread() is threading.main_thread()
     handled = [n for n in _FATAL_SIGNALS if is_main and signal.getsignal(n) == signal.SIG_DFL]
     for number in handled:

@@ -12,7 +12,7 @@ class Source:
     terms: str
     url: str
     folder: str  # under the data folder
-    landmarks: tuple[str, ...]  # files in that folder, by which its part of an archive is known
+    landmarks: tuple[str, ...]  # files in that folder, which locate the data within an archive
     mirrors: tuple[str, ...] = ()  # other addresses, tried in turn
     checksum: str | None = None  # "algorithm:hex", where the makers' archive has a known one
     # Where archives differ but hold the same files: a pattern for the only files to take, and the

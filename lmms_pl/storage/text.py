@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lmms_pl.errors import ConfigError, DataError
+from lmms_pl.storage.errors import ConfigError, DataError
 
-# In characters, of a line or a field. The Bible has under half as many.
+# The most characters in a line or a field. The Bible has under half as many.
 LONGEST = 10_000_000
 
 _FLOAT32_MAX = 3.4e38
@@ -17,7 +17,7 @@ _FLOAT32_MAX = 3.4e38
 
 class Encoding(NamedTuple):
     name: str = "utf-8"
-    option: str | None = None  # that sets it
+    option: str | None = None  # the option that sets the encoding, for messages
 
     @property
     def advice(self) -> str:

@@ -1,4 +1,4 @@
-"""Downloading one file: with progress, a checksum, a limit, and further tries."""
+"""Downloading one file, with progress, a checksum, a size limit and retries."""
 
 import hashlib
 import logging
@@ -9,21 +9,21 @@ from urllib.parse import urljoin
 
 import requests
 
-from lmms_pl.meter import Meter
+from lmms_pl.storage.progress import ProgressMeter
 
 log = logging.getLogger(__name__)
 
 MOST_BYTES = 5_000_000_000
 
-_PAUSES = (1, 4)  # in seconds, as is the next
-_PATIENCE = 30
+_PAUSES = (1, 4)  # seconds before each retry
+_TIMEOUT = 30  # seconds before a request times out
 _BLOCK = 2**18
 
 
 def download(url: str, file: Path, checksum: str | None = None, may_be_plain: bool = False) -> None:
-    """Save an address's contents, or raise `OSError` or `ValueError`.
+    """Download a URL to a file, or raise `OSError` or `ValueError`.
 
-    It tries again after a cut transfer, or a server's passing fault.
+    An interrupted transfer, or a temporary server error, is retried.
 
     Args:
         checksum: `algorithm:hex`.
@@ -49,17 +49,17 @@ def download(url: str, file: Path, checksum: str | None = None, may_be_plain: bo
 
 
 def cause(error: BaseException) -> str:
-    """The innermost message: the HTTP client wraps it in several lines of its own."""
+    """Return an error's innermost message, which the HTTP client wraps in lines of its own."""
     while inner := error.__cause__ or error.__context__:
         error = inner
     return str(error).partition(" for url: ")[0].rstrip(".")
 
 
 def _save(url: str, file: Path, hooks: dict[str, Any]) -> None:
-    with requests.get(url, stream=True, timeout=_PATIENCE, hooks=hooks) as response:
+    with requests.get(url, stream=True, timeout=_TIMEOUT, hooks=hooks) as response:
         response.raise_for_status()
         announced = int(response.headers.get("Content-Length", 0))
-        meter = Meter("Downloading", announced, drawn=announced > 0)
+        meter = ProgressMeter("Downloading", announced, drawn=announced > 0)
         try:
             with file.open("wb") as stream:
                 for block in response.iter_content(_BLOCK):

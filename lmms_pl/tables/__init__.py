@@ -1,1 +1,1 @@
-"""Using a stored table: finding it by its address, and pairing it with its model."""
+"""Storing and searching the vectors of senses, in NumPy."""

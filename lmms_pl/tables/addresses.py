@@ -5,15 +5,10 @@ from os import PathLike
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from lmms_pl.encoding.names import HUB_IDS
-from lmms_pl.errors import ConfigError
-from lmms_pl.inventory.language_codes import ENGLISH
-from lmms_pl.storage.folders import user_path
+from lmms_pl.storage.errors import ConfigError
+from lmms_pl.storage.folders import BUNDLED_FOLDER, MULTILINGUAL_FOLDER, user_path
 
 BUNDLED, MULTILINGUAL = "bundled", "bundled-multilingual"
-BUNDLED_FOLDER = Path(__file__).with_name("english")
-MULTILINGUAL_FOLDER = Path(__file__).with_name("multilingual")  # it shares the other's inventory
-BUNDLED_MODEL, MULTILINGUAL_MODEL = HUB_IDS["bert-base-uncased"], HUB_IDS["xlm-roberta-base"]
 _FOLDERS = {BUNDLED: BUNDLED_FOLDER, MULTILINGUAL: MULTILINGUAL_FOLDER}
 
 HUB = "hf://"
@@ -25,12 +20,9 @@ def is_bundled(address: object) -> bool:
     return str(address) in _FOLDERS and not Path(str(address), "table.json").exists()
 
 
-def bundled_for(model: str | None, language: str | None) -> str | None:
-    """The address of the bundled table for a model, or else for a language, if there is one."""
-    usual = BUNDLED_MODEL if language in (None, ENGLISH) else MULTILINGUAL_MODEL
-    names = {BUNDLED_MODEL: BUNDLED, MULTILINGUAL_MODEL: MULTILINGUAL}
-    name = names.get(usual if model is None else HUB_IDS.get(model, model))
-    return name if name is None or is_bundled(name) else str(_FOLDERS[name])
+def bundled_address(name: str) -> str:
+    """Return a bundled table's address: its folder, if a table of the user's has its name."""
+    return name if is_bundled(name) else str(_FOLDERS[name])
 
 
 def names_a_table(name: str) -> bool:
@@ -42,20 +34,13 @@ def names_a_table(name: str) -> bool:
     )
 
 
-def table_for(member: str, language: str | None) -> str | None:
-    """The address for one of `table=[a,b]`, or None if it names a model."""
-    if member == BUNDLED and is_bundled(member):
-        return bundled_for(None, language)
-    return member if names_a_table(member) else None
-
-
 def listed_tables(table: object) -> list[str]:
     """The members of `table=[a,b]`, or the one table, or none."""
     if isinstance(table, str) or not isinstance(table, Sequence):
         return [] if table is None else [str(table)]
-    if not table or not all(isinstance(own, str | int | PathLike) for own in table):
+    if not table or not all(isinstance(name, str | int | PathLike) for name in table):
         raise ConfigError("A list of tables needs a name for each, as in [bundled,roberta-base].")
-    return [str(own) for own in table]
+    return [str(name) for name in table]
 
 
 def folder_of(address: object) -> Path:
@@ -65,11 +50,13 @@ def folder_of(address: object) -> Path:
     name, path = str(address), user_path(address)
     if not (name.startswith((HUB, *WEB)) or path.is_file()):
         return path
-    from lmms_pl.tables import fetching  # slow to import
+    from lmms_pl.tables import downloads  # slow to import
 
     if name.startswith(HUB):
-        return fetching.from_hub(name.removeprefix(HUB))
-    return fetching.from_web(name, shown(name)) if name.startswith(WEB) else fetching.from_zip(path)
+        return downloads.from_hub(name.removeprefix(HUB))
+    return (
+        downloads.from_web(name, shown(name)) if name.startswith(WEB) else downloads.from_zip(path)
+    )
 
 
 def shown(address: object) -> str:

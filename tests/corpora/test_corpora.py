@@ -3,12 +3,10 @@ import shutil
 import pytest
 
 from lmms_pl import DataError
+from lmms_pl.corpora.all_words import Masc, Raganato, SemCor
 from lmms_pl.corpora.chunks import write_chunks
-from lmms_pl.corpora.masc import Masc
-from lmms_pl.corpora.raganato import Raganato
-from lmms_pl.corpora.semcor import SemCor
-from lmms_pl.corpora.sentence import Sentence, Target
 from lmms_pl.corpora.xml import elements
+from lmms_pl.text.sentences import Sentence, Target
 from tests.miniature.corpora import write_raganato
 from tests.miniature.wordnet import key
 

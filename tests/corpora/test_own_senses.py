@@ -3,22 +3,20 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 import torch
-from torch.nn.functional import normalize
 
 from lmms_pl import ConfigError, DataError
-from lmms_pl.building.pipeline import Request
-from lmms_pl.corpora.labels import Labels
-from lmms_pl.corpora.own import OwnCorpus
-from lmms_pl.inventory.glossary import Glossary
-from lmms_pl.inventory.wordnet import Wndb
-from lmms_pl.senses.lmms import Lmms
-from lmms_pl.senses.propagation import Origin
-from lmms_pl.senses.smoothed import Smoothed
-from lmms_pl.senses.stored import StoredTable
+from lmms_pl.builder.methods.lmms import Lmms
+from lmms_pl.builder.methods.smoothed import Smoothed
+from lmms_pl.corpora.user import Labels, UserCorpus
+from lmms_pl.lexicon.glossary import Glossary
+from lmms_pl.lexicon.wordnet import Wndb
 from lmms_pl.storage.cache import Cache
-from tests.conftest import table_of
+from lmms_pl.tables.rows import Origin
+from lmms_pl.tables.stored import open_table
+from tests.conftest import rows_of
 from tests.miniature.own import CORPUS, GLOSSARY, as_jsonl, write
 from tests.miniature.wordnet import key, offset
 
@@ -29,7 +27,7 @@ def targets(corpus, inventory):
 
 
 def labelled(path):
-    corpus = OwnCorpus(path)
+    corpus = UserCorpus(path)
     return targets(corpus, Labels(corpus).load(Cache()))
 
 
@@ -67,14 +65,14 @@ def test_a_corpus_reads_the_same_however_it_was_saved(tmp_path, saved):
 def test_wordnet_senses_may_be_keys_names_or_offsets(tmp_path, inventory):
     labels = key("shore").upper(), "bank.n.01", f"{offset('shore')}n"
     rows = "".join(f"Reeds line the banks.,bank,{label}\n" for label in labels)
-    corpus = OwnCorpus(write(tmp_path / "own.csv", f"text,target,sense\n{rows}"))
+    corpus = UserCorpus(write(tmp_path / "own.csv", f"text,target,sense\n{rows}"))
     assert not corpus.has_own_labels
     assert targets(corpus, inventory) == [(["banks"], "bank", (key("shore"),))] * 3
 
 
 def test_start_chooses_among_repeats(tmp_path, inventory):
     rows = "text,target,sense,start\nA bank by the bank,bank,bank.n.01,14\n"
-    (sentence,) = OwnCorpus(write(tmp_path / "own.csv", rows)).against(inventory)
+    (sentence,) = UserCorpus(write(tmp_path / "own.csv", rows)).against(inventory)
     assert sentence.targets[0][:2] == (4, 5)
 
 
@@ -101,8 +99,8 @@ def test_another_encoding_is_an_option(tmp_path, inventory):
     path = tmp_path / "own.csv"
     path.write_text("text,target,sense\nA café bank,bank,bank.n.01\n", encoding="cp1252")
     with pytest.raises(DataError, match=r"corpus\.encoding"):
-        targets(OwnCorpus(path), inventory)
-    assert next(iter(OwnCorpus(path, "cp1252").against(inventory))).words[1] == "café"
+        targets(UserCorpus(path), inventory)
+    assert next(iter(UserCorpus(path, "cp1252").against(inventory))).words[1] == "café"
 
 
 def test_a_glossary_has_lemmas_parents_and_any_part_of_speech(tmp_path):
@@ -129,45 +127,46 @@ def test_a_fault_in_a_glossary_is_named(tmp_path, rows, message):
 
 
 @pytest.mark.parametrize("method", [Lmms(), Smoothed()])
-def test_a_glossary_needs_no_examples(make_pipeline, tmp_path, method):
+def test_a_glossary_needs_no_examples(make_builder, tmp_path, method):
     source = Glossary(write(tmp_path / "terms.csv", GLOSSARY))
-    table = table_of(make_pipeline(source=source, method=method))
+    table = rows_of(make_builder(inventory=source, method=method))
     assert Origin.ANNOTATED not in table.origins
     torch.testing.assert_close(table.vectors.float().norm(dim=1), torch.ones(8), atol=1e-2, rtol=0)
     assert len(table.vectors.unique(dim=0)) == 8
 
 
 @pytest.mark.parametrize("method", [Lmms(), Smoothed()])
-def test_a_label_with_no_definition_is_its_centroid(make_pipeline, tmp_path, method):
-    corpus = OwnCorpus(write(tmp_path / "own.csv", CORPUS))
-    pipeline = make_pipeline(corpus=corpus, method=method)
-    table, chunks = table_of(pipeline), pipeline.scanner.test(corpus)
-    ((found, states),) = pipeline.store.vectors(chunks)
-    money = table.queries(states)[[target.keys == ("money",) for target in found]].mean(dim=0)
-    row = table.unit_vectors([pipeline.inventory.ids["money"]])[0]
-    torch.testing.assert_close(row, normalize(money, dim=0), atol=2e-3, rtol=0)
+def test_a_label_with_no_definition_is_its_centroid(make_builder, tmp_path, method):
+    corpus = UserCorpus(write(tmp_path / "own.csv", CORPUS))
+    builder = make_builder(corpus=corpus, method=method)
+    table, chunks = rows_of(builder).table, builder.passes.scanner(builder.inventory).test(corpus)
+    ((found, states),) = builder.passes.store.vectors(chunks)
+    queries = table.space.project(table.space.pool(states.numpy()))
+    money = queries[[target.keys == ("money",) for target in found]].mean(axis=0)
+    row = table.unit_vectors([builder.inventory.ids["money"]])[0]
+    np.testing.assert_allclose(row, money / np.linalg.norm(money), atol=2e-3)
 
 
-def test_semcor_joins_only_wordnets_senses(make_pipeline, tmp_path):
+def test_semcor_joins_only_wordnets_senses(make_builder, tmp_path):
     path = write(
         tmp_path / "own.csv", "text,target,sense\nMy hamster sleeps,hamster,hamster.n.01\n"
     )
 
     def annotated(**options):
-        pipeline = make_pipeline(**options)
-        return {pipeline.inventory.keys[s] for s in pipeline.provenance(Request()).annotated}
+        builder = make_builder(**options)
+        return {builder.inventory.keys[s] for s in builder.provenance().annotated}
 
-    alone, both = (annotated(corpus=OwnCorpus(path, with_semcor=added)) for added in (False, True))
+    alone, both = (annotated(corpus=UserCorpus(path, with_semcor=added)) for added in (False, True))
     assert (alone, both) == ({key("hamster")}, alone | annotated())
     with pytest.raises(ConfigError, match="only to WordNet's senses"):
-        annotated(corpus=OwnCorpus(write(path, CORPUS), with_semcor=True))
+        annotated(corpus=UserCorpus(write(path, CORPUS), with_semcor=True))
 
 
 def test_a_table_of_your_own_is_stored_and_scored(lmms, tmp_path):
     corpus, terms = write(tmp_path / "own.csv", CORPUS), write(tmp_path / "terms.csv", GLOSSARY)
     own = "corpus=csv", f"corpus.path={corpus}", "inventory=csv", f"inventory.path={terms}"
     assert lmms("task=embed", *own, f"output={tmp_path}/table").metrics["table/rows"] == 8
-    assert StoredTable.open(tmp_path / "table").made_with["inventory"] == "terms.csv"
+    assert open_table(tmp_path / "table").provenance.options["inventory"] == "terms.csv"
     built = lmms(*own, "method=smoothed", f"task.data={corpus}")
     stored = lmms(f"table={tmp_path}/table", f"task.data={corpus}")
     assert stored.metrics["wsd/own/f1"] == built.metrics["wsd/own/f1"]
@@ -199,12 +198,12 @@ def test_json_may_list_lemmas_and_number_senses(tmp_path):
 def test_a_label_of_another_word_is_refused_with_the_words_own(tmp_path, inventory, label):
     rows = f"text,target,sense\nA bank,bank,bank.n.01\nThe bank lent,bank,{label}\n"
     with pytest.raises(DataError, match=r"line 3: .* not a sense of 'bank'.* bank.n.01, bank.n.02"):
-        targets(OwnCorpus(write(tmp_path / "own.csv", rows)), inventory)
+        targets(UserCorpus(write(tmp_path / "own.csv", rows)), inventory)
 
 
 def test_a_glossarys_label_of_another_word_is_refused(tmp_path):
     inventory = Glossary(write(tmp_path / "terms.csv", GLOSSARY)).load(Cache())
-    corpus = OwnCorpus(write(tmp_path / "own.csv", "text,target,sense\nA bank,bank,007\n"))
+    corpus = UserCorpus(write(tmp_path / "own.csv", "text,target,sense\nA bank,bank,007\n"))
     with pytest.raises(DataError, match=r"line 2: .* Its senses are river side, money"):
         targets(corpus, inventory)
 
@@ -213,7 +212,7 @@ def test_a_synonyms_key_or_a_part_of_an_expression_is_no_other_word(tmp_path, in
     rows = (
         f"text,target,sense\nA bank,bank,{key('shore', 'riverside')}\nTwo dogs,dogs,hot_dog.n.01\n"
     )
-    found = targets(OwnCorpus(write(tmp_path / "own.csv", rows)), inventory)
+    found = targets(UserCorpus(write(tmp_path / "own.csv", rows)), inventory)
     assert [keys for *_, keys in found] == [(key("shore"),), (key("hot dog"),)]
 
 

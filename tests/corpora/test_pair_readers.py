@@ -6,10 +6,7 @@ import pytest
 
 from lmms_pl import DataError
 from lmms_pl.corpora.coarsewsd import CoarseWsd
-from lmms_pl.corpora.cosimlex import CoSimLex
-from lmms_pl.corpora.scws import ScwsPairs
-from lmms_pl.corpora.sid import read_semeval2017, read_sid
-from lmms_pl.corpora.wic import WicPairs
+from lmms_pl.corpora.pairs import CoSimLex, ScwsPairs, WicPairs, read_semeval2017, read_sid
 from tests.miniature.pairs import write_rows
 
 WIC, WIC_GOLD = "WiC_dataset/dev/dev.data.txt", "WiC_dataset/dev/dev.gold.txt"

@@ -5,18 +5,14 @@ import shutil
 import pytest
 import torch
 
-from lmms_pl.building.store import TrainingSet
+from lmms_pl.builder.features import TrainingSet
+from lmms_pl.builder.profiles import Profile, read_weights
+from lmms_pl.corpora.all_words import Masc, Raganato, SemCor
 from lmms_pl.corpora.coarsewsd import CoarseWsd
-from lmms_pl.corpora.cosimlex import CoSimLex
-from lmms_pl.corpora.masc import Masc
-from lmms_pl.corpora.raganato import Raganato
-from lmms_pl.corpora.scanning import Scanner
-from lmms_pl.corpora.scws import ScwsPairs
-from lmms_pl.corpora.semcor import SemCor
+from lmms_pl.corpora.pairs import CoSimLex, ScwsPairs, WicPairs
+from lmms_pl.corpora.scanner import Scanner
 from lmms_pl.corpora.senseval import Senseval2, Senseval3
-from lmms_pl.corpora.wic import WicPairs
-from lmms_pl.inventory.wordnet import WordNet
-from lmms_pl.senses.profiles import Profile, read_weights
+from lmms_pl.lexicon.wordnet import WordNet
 from lmms_pl.storage.cache import Cache
 from lmms_pl.storage.downloads import _keep_checked, locate
 from lmms_pl.storage.folders import data_folders

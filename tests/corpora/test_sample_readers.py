@@ -3,12 +3,11 @@
 import pytest
 
 from lmms_pl import DataError
+from lmms_pl.corpora.all_words import Raganato, Ufsac
 from lmms_pl.corpora.coarsewsd import CoarseWsd
-from lmms_pl.corpora.raganato import Raganato
 from lmms_pl.corpora.reworded import Reworded
 from lmms_pl.corpora.senseval import Senseval2, Senseval3
-from lmms_pl.corpora.sentence import Target
-from lmms_pl.corpora.ufsac import Ufsac
+from lmms_pl.text.sentences import Target
 from tests.miniature.corpora import write_raganato
 from tests.miniature.samples import FORMS, instances
 from tests.miniature.wordnet import key

@@ -9,8 +9,8 @@ import pytest
 
 from lmms_pl import DataError
 from lmms_pl.corpora.usage import UsageCorpus
-from lmms_pl.inventory.usage import read_usage, usage_files
-from lmms_pl.inventory.wordnet import bundled_wordnet
+from lmms_pl.lexicon.usage import read_usage, usage_files
+from lmms_pl.lexicon.wordnet import bundled_wordnet
 from tests.miniature.own import write
 
 SAMPLE = """\
@@ -84,7 +84,7 @@ def test_a_faulty_line_is_named(tmp_path, wordnet, old, new, message):
 
 def test_the_command_line_learns_from_it(lmms, monkeypatch, tmp_path, wordnet):
     """The miniature WordNet has keys of its own, so the real one stands in."""
-    monkeypatch.setattr("lmms_pl.inventory.wordnet.WordNet.load", lambda *_: wordnet)
+    monkeypatch.setattr("lmms_pl.lexicon.wordnet.WordNet.load", lambda *_: wordnet)
     monkeypatch.setattr(UsageCorpus, "files", lambda _: usage_files()[:1])
     (sentence,) = islice(UsageCorpus(), 1)
     (target,) = sentence.targets

@@ -6,11 +6,10 @@ import pytest
 from safetensors import SafetensorError
 
 from lmms_pl import DataError
-from lmms_pl.corpora.keyfiles import read_keys
-from lmms_pl.corpora.raganato import Raganato
-from lmms_pl.corpora.ufsac import Ufsac
-from lmms_pl.documents.collection import Documents
+from lmms_pl.corpora.all_words import Raganato, Ufsac
+from lmms_pl.corpora.corpus import read_keys
 from lmms_pl.storage.text import LONGEST
+from lmms_pl.text.documents.collection import Documents
 from tests.miniature.corpora import TRAINING, write_raganato
 
 
@@ -84,6 +83,6 @@ def test_a_full_disk_leaves_the_earlier_table(lmms, tmp_path, monkeypatch):
     embed = "task=embed", "method=lmms-sp", f"output={tmp_path}/out/table"
     lmms(*embed)
     before = {file: file.read_bytes() for file in (tmp_path / "out").rglob("*.*")}
-    monkeypatch.setattr("lmms_pl.storage.tensors.save_file", fill)
+    monkeypatch.setattr("lmms_pl.storage.arrays.save_file", fill)
     assert "No space left on device" in lmms(*embed, "method.glosses=none").error
     assert {file: file.read_bytes() for file in (tmp_path / "out").rglob("*.*")} == before

@@ -3,7 +3,7 @@
 import pytest
 
 from lmms_pl import DataError
-from lmms_pl.documents.collection import Documents
+from lmms_pl.text.documents.collection import Documents
 from tests.miniature.own import write
 
 

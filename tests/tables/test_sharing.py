@@ -10,9 +10,10 @@ from types import SimpleNamespace
 import pytest
 
 from lmms_pl import ConfigError, DataError, DownloadError, SenseTagger
-from lmms_pl.senses.stored import StoredTable
 from lmms_pl.storage.cache import Cache
-from lmms_pl.tables.addresses import BUNDLED_FOLDER, folder_of
+from lmms_pl.storage.folders import BUNDLED_FOLDER
+from lmms_pl.tables.addresses import folder_of
+from lmms_pl.tables.stored import open_table
 from tests.conftest import FIXTURES
 
 TABLE, MODEL = FIXTURES / "tables/format-2", FIXTURES / "released/model"
@@ -92,7 +93,7 @@ def test_a_checksum_in_the_address_is_checked(server):
     with pytest.raises(DownloadError, match="does not match"):
         folder_of(f"{server.zip}#sha256={'0' * 64}")
     assert Cache().entries("tables") == []
-    assert StoredTable.open(folder_of(f"{server.zip}#sha256={right}"))
+    assert open_table(folder_of(f"{server.zip}#sha256={right}"))
     with pytest.raises(ConfigError, match="64 hex digits"):
         folder_of(f"{server.zip}#md5=0")
 
@@ -106,7 +107,7 @@ def test_plain_http_to_another_machine_needs_a_checksum(monkeypatch):
 def test_a_cut_download_from_the_hub_is_finished_later(server):
     folder = folder_of("hf://some/table")
     (folder / "table.safetensors").unlink()
-    assert StoredTable.open(folder_of("hf://some/table"))
+    assert open_table(folder_of("hf://some/table"))
     with pytest.raises(DownloadError, match="Could not get the table some/other"):
         folder_of("hf://some/other")
 

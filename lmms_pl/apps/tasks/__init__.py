@@ -1,0 +1,1 @@
+"""The tasks of the command line that are not benchmarks."""

@@ -1,0 +1,1 @@
+"""Making sense tables from a frozen Transformer and annotated text."""

@@ -1,0 +1,1 @@
+"""The pass over a corpus, as Lightning classes that any Trainer can run."""

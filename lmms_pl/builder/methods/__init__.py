@@ -1,0 +1,1 @@
+"""The ways to turn features into sense vectors."""

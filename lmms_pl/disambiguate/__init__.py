@@ -1,0 +1,1 @@
+"""Choosing senses: the sense model, its stages, and terms and corrections."""

@@ -1,0 +1,1 @@
+"""From words in their sentences to vectors."""

@@ -1,1 +1,0 @@
-"""From sentences to vectors: the model's files, alignment, batching and the frozen Transformer."""

@@ -1,0 +1,1 @@
+"""The benchmarks, their measures and their reports."""

@@ -1,0 +1,1 @@
+"""Results on the console, in run folders, in loggers and in reports."""

@@ -1,1 +1,0 @@
-"""Senses, their synsets and glosses, and the candidates for each word."""

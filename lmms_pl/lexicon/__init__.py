@@ -1,0 +1,1 @@
+"""Words and their senses: inventories, and what is known of each sense."""

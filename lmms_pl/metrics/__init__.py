@@ -1,1 +1,0 @@
-"""The measures of each task, as torchmetrics."""

@@ -1,1 +1,0 @@
-"""Results on the console, in the run folder, and in Weights & Biases."""

@@ -1,1 +1,0 @@
-"""From vectors of words to vectors of senses: plain tensor code."""

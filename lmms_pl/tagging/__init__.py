@@ -1,1 +1,0 @@
-"""Raw text in, senses out."""

@@ -1,0 +1,1 @@
+"""From documents to mentions: the words and expressions that may have a sense."""

@@ -1,0 +1,1 @@
+"""Tokens, lemmas and parts of speech, for English and for other languages."""

@@ -11,9 +11,11 @@ import numpy as np
 
 from lmms_pl.disambiguate.definitions import DefinitionEmbedder
 from lmms_pl.disambiguate.stages import Candidates, Stage, usual_stages
+from lmms_pl.disambiguate.vector_cache import encoded
 from lmms_pl.encoders.encoder import Encoder
 from lmms_pl.lexicon.dictionary import Dictionary
 from lmms_pl.lexicon.inventory import Entry, Ids, Inventory
+from lmms_pl.storage.errors import ConfigError
 from lmms_pl.storage.threads import cached_property, one_at_a_time, one_blas_thread
 from lmms_pl.tables.matching import TIE, first_best
 from lmms_pl.tables.rows import Floats, Origin
@@ -124,7 +126,7 @@ class SenseModel:
     def encode(self, mentions: Sequence[Mention]) -> Floats:
         """Return `[layers, mentions, dimension]`. Mentions of one sentence share its encoding."""
         runs = (list(run) for _, run in groupby(mentions, key=lambda mention: id(mention.tokens)))
-        return self.checked_encoder.encode(list(map(sentence_of, runs)))
+        return encoded(self.checked_encoder, self.table.space, list(map(sentence_of, runs)))
 
     @one_at_a_time()
     def rank(self, mentions: Sequence[Mention], states: Floats | None = None) -> list[Ranking]:
@@ -152,7 +154,13 @@ class SenseModel:
     def _logits(self, candidates: Candidates) -> Floats:
         logits = candidates.cosines / candidates.table.temperature
         for stage in self.stages:
-            logits = stage.adjust(candidates, logits)
+            shape, logits = logits.shape, stage.adjust(candidates, logits)
+            is_array = isinstance(logits, np.ndarray) and logits.shape == shape
+            if not is_array or np.isnan(logits[candidates.is_real]).any():
+                raise ConfigError(
+                    f"{type(stage).__name__}.adjust must return a NumPy array with the shape of "
+                    f"its logits, {shape}, and no NaN."
+                )
         return np.where(candidates.is_real, logits, -np.inf)
 
     def _rankings(self, candidates: Candidates) -> Iterator[Ranking]:

@@ -8,6 +8,7 @@ import numpy as np
 from lmms_pl.encoders.encoder import Encoder
 from lmms_pl.lexicon.inventory import Inventory
 from lmms_pl.storage.cache import digest
+from lmms_pl.storage.errors import ConfigError
 from lmms_pl.storage.key_values import KeyValueCache
 from lmms_pl.storage.progress import ProgressMeter
 from lmms_pl.tables.rows import Floats
@@ -15,6 +16,21 @@ from lmms_pl.tables.table import Space
 from lmms_pl.text.sentences import Sentence, Target, words_of
 
 _ITEMS_AT_ONCE = 512
+
+
+def encoded(encoder: Encoder, space: Space, sentences: Sequence[Sentence]) -> Floats:
+    """Return an encoder's vectors for the targets of some sentences, if they fit a space."""
+    states, targets = encoder.encode(sentences), sum(len(each.targets) for each in sentences)
+    shapes = [(layers, targets, space.dimension) for layers in (len(space.layer_weights), 1)]
+    if not (isinstance(states, np.ndarray) and states.shape in shapes):
+        raise ConfigError(
+            f"{type(encoder).__name__}.encode must return a NumPy array of the shape {shapes[0]}, "
+            f"or {shapes[1]} if it pools the layers. It returned {type(states).__name__}"
+            f"{tuple(getattr(states, 'shape', ()))}."
+        )
+    if not np.isfinite(states.sum()):
+        raise ConfigError(f"The vectors of {encoder.space} have numbers that are not finite.")
+    return states
 
 
 class VectorCache:
@@ -42,7 +58,7 @@ class VectorCache:
         meter = ProgressMeter(f"Encoding {len(missing):,} {self._kind}", len(missing))
         for start in range(0, len(missing), _ITEMS_AT_ONCE):
             places = missing[start : start + _ITEMS_AT_ONCE]
-            pooled = self._space.pool(self._encoder.encode(list(sentences(places))))
+            pooled = self._space.pool(encoded(self._encoder, self._space, list(sentences(places))))
             vectors = pooled.astype(np.float32).reshape(len(places), -1)
             new = {keys[place]: x.tobytes() for place, x in zip(places, vectors, strict=True)}
             self._values.put(new)

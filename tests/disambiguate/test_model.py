@@ -14,6 +14,8 @@ from lmms_pl.tables.matching import Matcher
 from lmms_pl.tables.rows import ArrayRows, Origin, normalised
 from lmms_pl.tables.stored import open_table
 from lmms_pl.tables.table import Affine
+from lmms_pl.text.languages.language import Token
+from lmms_pl.text.mentions import Mention
 from tests.conftest import FIXTURES, best_senses, model_of, table_with
 
 MODEL, TABLE = FIXTURES / "released/model", FIXTURES / "released/table"
@@ -136,6 +138,37 @@ def test_an_encoder_from_outside_is_one_class(tmp_path):
     assert ours.tag("The mice ran to the bank.") == theirs.tag("The mice ran to the bank.")
     with pytest.raises(ConfigError, match="was made with the model"):
         SenseTagger(load(TABLE, encoder=Pooling("another"))).tag("The bank shut.")
+
+
+@pytest.mark.parametrize(
+    ("vectors", "message"),
+    [
+        (np.ones((1, 16), "f4"), r"shape \(5, 1, 16\), or \(1, 1, 16\).* ndarray\(1, 16\)"),
+        (np.ones((4, 1, 16), "f4"), "Faulty.encode must return"),
+        ([[[1.0] * 16]], "It returned list"),
+        (np.full((1, 1, 16), np.nan, "f4"), "not finite"),
+    ],
+)
+def test_an_encoders_mistake_is_named(vectors, message):
+    class Faulty(Encoder):
+        space = open_table(TABLE).model.name
+
+        def encode(self, sentences):
+            return vectors
+
+    with pytest.raises(ConfigError, match=message):
+        load(TABLE, encoder=Faulty()).rank([Mention(Token.bare(["bank"]), 0, 1, {0: 0.0})])
+
+
+@pytest.mark.parametrize("returned", [None, np.zeros(1), np.full((1, 1), np.nan)])
+def test_a_stages_mistake_is_named(returned):
+    class Faulty(Stage):
+        def adjust(self, candidates, logits):
+            return returned
+
+    model = load(TABLE, model=MODEL).with_stage(Faulty())
+    with pytest.raises(ConfigError, match=r"Faulty\.adjust must return"):
+        model.rank([Mention(Token.bare(["bank"]), 0, 1, {0: 0.0})])
 
 
 def test_ranking_imports_no_torch():

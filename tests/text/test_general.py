@@ -5,6 +5,7 @@ import pytest
 from lmms_pl import ConfigError
 from lmms_pl.lexicon.glossary import Glossary
 from lmms_pl.lexicon.language_codes import KNOWN, known_language
+from lmms_pl.text.languages.general import GeneralLanguage
 from lmms_pl.text.mentions import MentionFinder, language_of
 from lmms_pl.text.sentences import words_of
 from lmms_pl.text.spans import offsets
@@ -76,3 +77,16 @@ def test_words_of_other_scripts_stay_whole():
     assert words_of("किताब पढ़ो") == ["किताब", "पढ़ो"]
     assert offsets("他在银行存钱", "银行") == (2, 4)
     assert offsets("用Python写", "Python") == (1, 7)
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Un gato dormía.", "¿Dónde está el perro?", "¡Qué día!"],
+        ["Dijo «basta.»", "«¿Por qué?»", "(Nadie lo sabe.)", '"Ven."', "Fin."],
+    ],
+)
+def test_an_opening_mark_belongs_to_its_own_sentence(inventory, sentences):
+    text = " ".join(sentences)
+    found = GeneralLanguage("es").analyse([text], inventory)
+    assert [text[tokens[0].start : tokens[-1].end] for _, tokens in found] == sentences

@@ -116,7 +116,8 @@ class Tag(TextTask):
         result = Result(
             {f"tag/{name}": counts[name] for name in ("documents", "words")}, aside=True
         )
-        found = f"Words with a sense from {inventory.name}: {counts['words']:,}. Documents"
+        terms = " or your terms" if inventory.added_senses else ""
+        found = f"Words with a sense from {inventory.name}{terms}: {counts['words']:,}. Documents"
         result.notes.append(
             f"{found if sought is None else 'Passages found'}: {counts['documents']:,}."
             + f" The result is in {output}." * bool(output)

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from lmms_pl.lexicon.keys import normal_word
@@ -18,11 +19,12 @@ from lmms_pl.text.languages.language import Parsed, Token, batches
 
 if TYPE_CHECKING:
     import spacy
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Span
 
 log = logging.getLogger(__name__)
 
 _NON_COMMERCIAL = re.compile(r"\bNC\b|(?i:non-?commercial)")
+_OPENING_MARKS = "¿¡—―"  # besides brackets and quotation marks
 _LEMMAS_REMEMBERED = 20_000
 _BATCH_CHARACTERS = 4_000  # more is no faster, and other threads wait meanwhile
 
@@ -159,7 +161,7 @@ def _noting_case(token: Token, text: str) -> Token:
 
 def sentences_of(doc: "Doc", starts: Sequence[int], ends: Sequence[int]) -> Iterator[list[Token]]:
     """A document's sentences. `starts` and `ends` place its characters in the user's text."""
-    for sentence in doc.sents:
+    for sentence in _sentences(doc):
         kept = [token for token in sentence if not token.is_space]
         places = {token.i: place for place, token in enumerate(kept)}
         yield [
@@ -176,3 +178,22 @@ def sentences_of(doc: "Doc", starts: Sequence[int], ends: Sequence[int]) -> Iter
             )
             for place, token in enumerate(kept)
         ]
+
+
+def _sentences(doc: "Doc") -> Iterator["Span"]:
+    """Yield the sentences. spaCy's rules leave a mark such as `¿` at the end of the one before."""
+    firsts = [sentence.start for sentence in doc.sents]
+    if not doc.has_annotation("DEP"):
+        firsts[1:] = [_with_opening_marks(doc, first) for first in firsts[1:]]
+    return (doc[start:end] for start, end in pairwise([*firsts, len(doc)]) if start < end)
+
+
+def _with_opening_marks(doc: "Doc", first: int) -> int:
+    """Return where a sentence starts, with any marks that touch its first word after a space."""
+    for place in range(first - 1, 0, -1):
+        mark = doc[place]
+        if mark.whitespace_ or not (mark.is_left_punct or mark.text in _OPENING_MARKS):
+            break
+        if doc[place - 1].whitespace_:
+            return place
+    return first

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 
 import pytest
 
@@ -58,7 +59,10 @@ def test_a_killed_run_leaves_no_hidden_copy_of_the_text(lmms, text, tmp_path, nu
     (folder := tmp_path / "out").mkdir()
     command = [sys.executable, "-m", "lmms_pl", *TAG, f"output={folder}/out.jsonl"]
     variables = os.environ | {"TMPDIR": str(tmp_path)}
-    with subprocess.Popen(command, stdin=subprocess.PIPE, env=variables) as process:
+    hearing = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # even under nohup
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, env=variables, preexec_fn=hearing
+    ) as process:
         deadline = time.monotonic() + 120
         while not list(folder.rglob("out.jsonl")) and time.monotonic() < deadline:
             time.sleep(0.05)

@@ -120,7 +120,7 @@ def test_a_killed_run_resumes_to_the_same_table(tiny_bert, tmp_path):
         options = [f"model.name={tiny_bert}", f"trainer.devices={devices}", "trainer.precision=32"]
         options += ["task=embed", "output=table", "method=lmms-sp", "logger=none"]
         status = subprocess.run(
-            [sys.executable, Path(__file__).parents[1] / "doomed.py", *options],
+            [sys.executable, Path(__file__).parents[2] / "doomed.py", *options],
             env=os.environ | {"LMMS_CACHE": "cache", "STEPS_FILE": steps, "KILL_AT": str(kill_at)},
             cwd=folder,
             start_new_session=True,

@@ -263,3 +263,13 @@ def test_a_filter_never_brings_back_what_a_correction_ruled_out(lmms, table, tmp
         "task=tag", f"input={write(tmp_path / 'a.txt', TEXT)}", "task.format=jsonl", *options
     )
     assert [word["text"] for word in json.loads(ran.out)["words"]] == ["bank"]
+
+
+def test_terms_and_corrections_that_a_release_saved_give_its_answers(tmp_path):
+    saved = shutil.copytree(FIXTURES / "released/table", tmp_path / "saved")
+    shutil.copytree(FIXTURES / "taught", saved, dirs_exist_ok=True)
+    tagger = SenseTagger(FIXTURES / "released/model", table=saved)
+    words = tagger.tag("The mice ran to the bank. It is a bank. A gizmo is on the bank.")[2:]
+    assert [word.key for word in words] == ["bank%1:03:00::", "memory-bank", "gizmo", "memory-bank"]
+    assert [word.confidence for word in words] == pytest.approx([1, 1, 1, 0.9965], abs=2e-3)
+    assert words[2].hypernyms == ("mouse.n.01",)
